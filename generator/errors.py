@@ -1,0 +1,21 @@
+"""The failures that reach the user as a message and an exit status, never as a traceback."""
+
+
+class AnnaiError(Exception):
+    """The command cannot finish. The message names the thing, the cause and the remedy."""
+
+    exit_status = 1
+
+
+class UsageError(AnnaiError):
+    """A mistake in the settings, on the command line or in a file that they name."""
+
+    exit_status = 2
+
+
+class SourceError(AnnaiError):
+    """A source gave no usable answer. The build goes on without it, degraded."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status  # HTTP

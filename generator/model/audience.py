@@ -1,0 +1,53 @@
+"""The people that pages are recommended to, and what is known of their tastes."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+
+class Bookmark(Struct, frozen=True, gc=False):
+    url: str
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    time: int | None = None  # Unix
+    private: bool = False
+
+
+class Candidate(Struct, frozen=True):
+    """A page from outside the community: a feed's item, or a link of one of the themes."""
+
+    url: str
+    title: str
+    origin: str  # the feed's title, or the sense's label; may be shown in a reason
+    tags: tuple[str, ...] = ()
+    summary: str = ""
+
+
+class Reader(Struct, frozen=True):
+    id: str
+    bookmarks: Sequence[Bookmark]  # those that may shape this reader's page
+    also_saved: Sequence[str] = ()  # URLs that only serve to leave out what is already saved
+    # The tags that may be shown as interests, named in reasons or sent to a service.
+    public_tags: frozenset[str] = frozenset()
+    title_words_public: bool = False  # the same, for words from the reader's own titles
+    member: str | None = None  # the reader's own key in Audience.community, if any
+    candidates: Sequence[Candidate] = ()
+
+
+class Audience(Struct, frozen=True):
+    readers: Sequence[Reader]
+    community: Mapping[str, Sequence[Bookmark]]  # by member; members' names are never shown
+    categories: Mapping[str, Sequence[str]]  # by folded tag; the names as Wikipedia spells them
+
+
+class Recommendation(Struct, frozen=True):
+    url: str
+    title: str
+    reason: str  # in the site's language
+
+
+class Advice(Struct, frozen=True):
+    """What one reader's page shows."""
+
+    interests: tuple[str, ...]
+    recommendations: tuple[Recommendation, ...]  # best first

@@ -1,0 +1,32 @@
+"""Why a page is left out."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Cause(StrEnum):
+    GONE = "dead link"
+    UNAVAILABLE = "unavailable"
+    NOT_CACHED = "not in the cache"
+    FORBIDDEN_ADDRESS = "address not allowed"
+    ROBOTS = "disallowed by robots.txt"
+    NOINDEX = "noindex"
+    OVER_LIMIT = "over a limit"
+    NOT_HTML = "not a web page"
+    UNDECODABLE = "damaged encoding"
+    UNREADABLE = "could not be read"
+    NO_CONTENT = "no real content"
+    LINK_LIST = "mainly a link list"
+    OFF_TOPIC = "not about the keywords"
+    DUPLICATE = "duplicate"
+    EXCLUDED = "excluded by the editor"
+    AGED_OUT = "no longer offered by any source"
+
+
+class Drop(Struct, frozen=True):
+    cause: Cause
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.detail}" if self.detail else str(self.cause)

@@ -1,0 +1,130 @@
+"""Checking, comparing and showing URLs."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+MAX_URL_LENGTH = 4096
+
+_WEB_URL = re.compile(
+    r"(?P<scheme>https?)://(?P<login>[^/?#\\\s]*@)?"
+    r"(?P<host>\[[0-9a-f:.]+\]|[\w.~-]+)(?::(?P<port>[0-9]{0,5}))?"
+    r"(?P<path>/[^?#]*)?(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
+    re.IGNORECASE,
+)
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = re.compile(r"[\w/.~=&-]*", re.ASCII)
+_TRACKING = re.compile(r"utm_\w+|fbclid|gclid|yclid|msclkid|mc_[ce]id|pk_campaign", re.IGNORECASE)
+_SECRET = re.compile(
+    r"(?:[\w-]*[_-])?(?:token|secret|password|passwd|api_?key|access_?key|auth|signature"
+    r"|credential|sessionid|jsessionid|phpsessid)",
+    re.IGNORECASE,
+)
+_INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
+
+
+def _match(url: str) -> re.Match[str] | None:
+    if len(url) > MAX_URL_LENGTH or _UNPRINTABLE.search(url):
+        return None
+    match = _WEB_URL.fullmatch(url)
+    return match if match and int(match["port"] or 0) < 65536 else None
+
+
+def is_web_url(url: str) -> bool:
+    """Whether it is a well-formed http(s) URL, the only kind that is fetched or published."""
+    return _match(url) is not None
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The web URL that a link points to, if any."""
+    try:
+        url = urljoin(base, href.strip())
+    except ValueError:
+        return None
+    return url if is_web_url(url) else None
+
+
+def host_of(url: str) -> str:
+    """The lower-case host without its port; "" for anything but a web URL."""
+    match = _match(url)
+    return match["host"].lower().rstrip(".") if match else ""
+
+
+def _respell(part: str) -> str:
+    if _PLAIN.fullmatch(part):
+        return part
+    # An escaped separator differs from a real one, so those stay escaped.
+    pieces = re.split(r"(%2[fF6bB]|%3[dD])", part)
+    return "".join(
+        piece.upper() if index % 2 else quote(unquote_to_bytes(piece), safe="/=&+")
+        for index, piece in enumerate(pieces)
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def url_key(url: str) -> str:
+    """The form in which URLs are compared: equal for spellings of the same page."""
+    match = _match(url)
+    if not match:
+        return url
+    host = match["host"].lower().rstrip(".").removeprefix("www.")
+    if not host.isascii():
+        host = ".".join(
+            label if label.isascii() else "xn--" + label.encode("punycode").decode()
+            for label in host.split(".")
+        )
+    if match["port"] and int(match["port"]) not in (80, 443):
+        host += f":{int(match['port'])}"
+    key = host + _INDEX_FILE.sub("", _respell(match["path"] or "")).rstrip("/")
+    pairs = [p for p in (match["query"] or "").split("&") if p and not _is_noise(p)]
+    if pairs:
+        key += "?" + "&".join(sorted(map(_respell, pairs)))
+    if (match["fragment"] or "").startswith(("!", "/")):  # a route, not a place in the page
+        key += "#" + match["fragment"]
+    return key
+
+
+def _is_secret(pair: str) -> bool:
+    return bool(_SECRET.fullmatch(pair.partition("=")[0]))
+
+
+def _is_noise(pair: str) -> bool:
+    return _is_secret(pair) or bool(_TRACKING.fullmatch(pair.partition("=")[0]))
+
+
+def without_secrets(url: str) -> str:
+    """A page's URL as it may be published: as found, less any login and secret parameters."""
+    if "@" not in url and "?" not in url:
+        return url
+    match = _match(url)
+    if not match:
+        return url
+    if match["query"]:
+        kept = "&".join(pair for pair in match["query"].split("&") if not _is_secret(pair))
+        url = url[: match.start("query") - 1] + (f"?{kept}" if kept else "") + url[match.end("query") :]
+    if match["login"]:
+        url = url[: match.start("login")] + url[match.end("login") :]
+    return url
+
+
+def service_name(url: str) -> str:
+    """How messages name a service or feed: by origin alone, as its path may be its password."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract  # slow to import, and most commands never need it
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+@lru_cache(maxsize=1 << 14)
+def registrable_domain(host: str) -> str:
+    """example.co.jp for www.example.co.jp; the host itself for an address or an unknown suffix."""
+    return _suffix_list()(host).top_domain_under_public_suffix or host
