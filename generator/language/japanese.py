@@ -1,0 +1,68 @@
+"""Japanese words, from MeCab with unidic-lite."""
+
+import shlex
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from generator.language.english import english_token
+from generator.language.tokens import Kind, Token
+
+# The text, three levels of the part of speech, the fourth, and the dictionary form.
+_KNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t%f[2]\t%f[3]\t%f[10]\n"
+_UNKNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t\t\t%m\n"
+# Nouns and verbs that serve as grammar.
+_EMPTY_WORDS = frozenset(
+    "こと もの ため とき ところ よう ほう わけ はず うち 事 物 為 時 方 等 いう よる つく おく"
+    " 言う 行う おこなう 対する 関する 思う 持つ".split()
+)
+
+
+@cache
+def _tagger() -> Any:
+    import MeCab
+    import unidic_lite
+
+    folder = Path(unidic_lite.DICDIR)
+    options = ["-r", str(folder / "mecabrc"), "-d", str(folder), "-O", "", "-E", ""]
+    return MeCab.Tagger(shlex.join([*options, "-F", _KNOWN_FORMAT, "-U", _UNKNOWN_FORMAT]))
+
+
+def _kind(major: str, minor: str, use: str, name_part: str) -> Kind:
+    match major, minor:
+        case "名詞", "固有名詞":
+            return Kind.GIVEN_NAME if name_part == "名" else Kind.PROPER
+        case "名詞", "数詞":
+            return Kind.NUMBER
+        case "名詞", "普通名詞":
+            return Kind.ADVERBIAL if use == "副詞可能" else Kind.NOUN
+        case "接頭辞", _:
+            return Kind.PREFIX
+        case "接尾辞", "名詞的":
+            return Kind.SUFFIX
+        case "動詞" | "形容詞" | "形状詞", "一般":
+            return Kind.PREDICATE
+    return Kind.OTHER
+
+
+@lru_cache(maxsize=1 << 17)
+def _token(line: str) -> Token:
+    text, major, minor, use, name_part, base = line.split("\t")
+    if text.isascii():
+        token = english_token(text)
+        # In Japanese text, capitals mark program names and commands as often as real names.
+        return Token(text, Kind.NOUN, token.term) if token.kind is Kind.PROPER else token
+    kind = _kind(major, minor, use, name_part)
+    if base in _EMPTY_WORDS or not base[:1].isalnum():
+        return Token(text, Kind.OTHER)
+    is_content = kind is Kind.PREDICATE or kind >= Kind.ADVERBIAL
+    return Token(text, kind, without_long_vowel(base.casefold()) if is_content else "")
+
+
+def without_long_vowel(word: str) -> str:
+    """フィルタ for フィルター: longer loanwords are spelt both ways."""
+    return word.removesuffix("ー") if len(word) > 3 else word
+
+
+def japanese_tokens(text: str) -> list[Token]:
+    return list(map(_token, _tagger().parse(text).split("\n")[:-1]))
