@@ -1,0 +1,1 @@
+"""Choosing pages for each reader, and saying why."""
