@@ -1,0 +1,1 @@
+"""Dividing a theme's pages by what its keywords mean in them."""
