@@ -34,6 +34,7 @@ class Page(Struct, frozen=True):
     language: Language = "ja"
     text: str = ""  # the main text, one block to a line
     sentences: tuple[str, ...] = ()  # the key sentences
+    quotable: bytes = b""  # a byte for each line of `text`: 1 where key sentences may come from it
     published: str = ""  # YYYY-MM-DD, where the page says
     listed_urls: tuple[str, ...] = ()  # the targets of its link collections
     list_text: str = ""  # the text of those collections

@@ -1,0 +1,1 @@
+"""One page's bytes, read into its title, main text, link collections and key sentences."""

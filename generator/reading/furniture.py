@@ -1,0 +1,114 @@
+"""Telling a page's furniture (menus, sidebars, comments, adverts) from its markup."""
+
+import re
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from generator.reading.layout import BLOCKS, Attributes
+
+
+class Hint(IntEnum):
+    NONE = 0
+    CONTENT = 1
+    FURNITURE = 2
+    DISCUSSION = 3  # furniture that may well have more prose than the article
+
+
+_TAGS = frozenset({"nav", "aside", "footer", "button", "dialog", "label", "figcaption", "form"})
+_ROLES = frozenset(
+    "navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar "
+    "tooltip button".split()
+)
+_FURNITURE_WORDS = re.compile(
+    r"\b(?:\w*nav|navi\w*|nav(?:bar|header|footer|links?)|\w*menu|menus|\w*footer\w*|foot"
+    r"|side|\w*sidebar\w*|aside|rail|masthead|breadcrumbs?|pankuzu|topicpath|pager|pagination"
+    r"|share\w*|sharing|social\w*|sns|follow|related\w*|recommend\w*|popular|trending|ranking"
+    r"|recirc\w*|outbrain|taboola|promo\w*|ads?|advert\w*|adsense|sponsor\w*|banner|cta"
+    r"|newsletter|subscri\w+|signup|login|cookies?|consent|gdpr|modal|popup|overlay|tooltip"
+    r"|byline|author|bio|meta|tags|copyright|disclaimer|caption|credit|toolbar|skip|noprint"
+    r"|toc|tocframe|headerlink|sr only|screen reader|visually ?hidden|editsection|prev|next)\b"
+)
+_DISCUSSION_WORDS = re.compile(r"\b(?:comments?|commentlist|disqus|respond|trackbacks?)\b")
+_CONTENT_WORDS = re.compile(
+    r"\b(?:article|entry|post|story|blog|news|main|markdown) ?(?:body|content|text)\b"
+)
+# A name such as "has-sidebar" or "category-social" says something else about its element.
+_DESCRIPTIVE = re.compile(r"(?:has|with|without|no|is|category|tag|type|format)[-_]|.*[:\[]")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MAX_NAME = 300
+_MAX_MEASURED = 20  # each wrapper costs a pass over its text
+_MAX_PROSE_SHARE = 0.5
+_FEW_STOPS = 5
+
+
+def hint_of(attributes: Attributes) -> Hint:
+    """What an element's class, id and role say that it is."""
+    if attributes.get("role") in _ROLES:
+        return Hint.FURNITURE
+    if attributes.get("itemprop") == "articleBody":
+        return Hint.CONTENT
+    return _hint_in(f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:_MAX_NAME])
+
+
+@lru_cache(maxsize=1 << 13)
+def _hint_in(names: str) -> Hint:
+    kept = " . ".join(name for name in names.split() if not _DESCRIPTIVE.match(name))
+    words = " ".join(_WORD.findall(kept)).lower()
+    if _DISCUSSION_WORDS.search(words):
+        return Hint.DISCUSSION
+    if _FURNITURE_WORDS.search(words):
+        return Hint.FURNITURE
+    return Hint.CONTENT if _CONTENT_WORDS.search(words) else Hint.NONE
+
+
+def _stops(text: str) -> int:
+    """A measure of prose that ignores menus and needs no pass over the elements."""
+    return text.count("。") + text.count("、") + text.count(". ") + text.count(", ")
+
+
+class Furniture:
+    """Decides which of a page's elements to leave out."""
+
+    def __init__(self, body: LexborNode) -> None:
+        self.body = body
+        self.wrappers = 0
+
+    def includes(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        if not attributes:
+            return tag in _TAGS and not self._wraps_content(node, Hint.FURNITURE)
+        hint = hint_of(attributes)
+        if hint >= Hint.FURNITURE or tag in _TAGS or _is_hidden(attributes):
+            return not self._wraps_content(node, hint)
+        return False
+
+    @cached_property
+    def _page_text(self) -> str:
+        return self.body.text()
+
+    @cached_property
+    def _page_stops(self) -> int:
+        return _stops(self._page_text)
+
+    def _wraps_content(self, node: LexborNode, hint: Hint) -> bool:
+        """Names mislead: "sidebar-layout" or a <form> may hold the whole page."""
+        if node.tag == "nav" and not node.css_first("h1, main, article"):
+            return False
+        if self.wrappers >= _MAX_MEASURED:
+            return True
+        if hint == Hint.DISCUSSION:
+            wraps = node.css_first("h1, main") is not None
+        elif self._page_stops < _FEW_STOPS:
+            wraps = len(node.text()) > _MAX_PROSE_SHARE * len(self._page_text)
+        else:
+            wraps = _stops(node.text()) > _MAX_PROSE_SHARE * self._page_stops
+        self.wrappers += wraps
+        return wraps
+
+
+def _is_hidden(attributes: Attributes) -> bool:
+    if "hidden" in attributes:
+        return True
+    return "style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or ""))

@@ -1,0 +1,160 @@
+"""A page's visible text as lines, and the elements that hold them as ranges of those lines."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from generator.language.text import one_line
+from generator.model.drop import Cause
+from generator.reading.limits import MAX_DEPTH, MAX_LINES, MAX_TEXT
+from generator.reading.refusal import RefusedError
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+BLOCKS = HEADINGS | frozenset(
+    "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form header hgroup hr legend li main menu nav ol p pre section "
+    "summary table td th tr ul".split()
+)
+INVISIBLE = frozenset(
+    "-comment annotation audio canvas datalist iframe noembed noframes noscript rp rt script "
+    "select style svg template textarea title video".split()
+)
+# Japanese has no spaces, so a line that is wrapped in the source may be cut inside a word.
+_WRAP = re.compile(r"\n(?<=[、-鿿！-｠]\n)[ \t]*+(?=[、-鿿！-｠])")
+
+Attributes = dict[str, str | None]
+Skip = Callable[[LexborNode, str, Attributes], bool]
+
+
+class Link(Struct, frozen=True, gc=False):
+    href: str
+    text: str
+    offset: int  # the characters before it in its line
+
+
+class Line(Struct, frozen=True, gc=False):
+    text: str  # empty where a line has only linked images
+    tag: str  # of the innermost block
+    links: tuple[Link, ...]
+    linked: int  # characters inside links
+    quotable: bool  # not under data-nosnippet
+    after_break: bool  # follows a <br>
+
+
+class Block(Struct, frozen=True, gc=False):
+    tag: str
+    attributes: Attributes
+    start: int
+    end: int
+
+
+class Layout(Struct, frozen=True):
+    lines: list[Line]
+    blocks: list[Block]  # inner ones first
+
+
+def lay_out(root: LexborNode, skip: Skip = lambda *_: False) -> Layout:
+    """Read the tree in one pass, leaving out the elements that `skip` accepts."""
+    walk = _Walk(skip)
+    walk.block(root, "body", root.attributes, 0)
+    return Layout(walk.lines, walk.blocks)
+
+
+class _Walk:
+    def __init__(self, skip: Skip) -> None:
+        self.skip = skip
+        self.lines: list[Line] = []
+        self.blocks: list[Block] = []
+        self.room = MAX_TEXT
+        self.tag = "body"
+        self.href: str | None = None
+        self.in_nosnippet = False
+        # The line being read:
+        self.pieces: list[str] = []
+        self.links: list[Link] = []
+        self.link_start = 0
+        self.quotable = True
+        self.after_break = False
+
+    def children(self, parent: LexborNode, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise RefusedError(Cause.OVER_LIMIT, f"elements nested more than {MAX_DEPTH} deep")
+        pieces = self.pieces
+        for node in parent.iter(True):
+            tag = node.tag or ""
+            if tag == "-text":
+                text = node.text_content or ""
+                if pieces or not text.isspace():
+                    pieces.append(text)
+            elif tag == "br":
+                self.end_line()
+                self.after_break = True
+            elif self.room <= 0:
+                return
+            elif tag not in INVISIBLE:
+                attributes = node.attributes
+                if self.skip(node, tag, attributes):
+                    if tag in BLOCKS:
+                        self.end_line()
+                    continue
+                forbids = "data-nosnippet" in attributes and not self.in_nosnippet
+                if forbids:
+                    self.in_nosnippet, self.quotable = True, False
+                if tag in BLOCKS:
+                    self.block(node, tag, attributes, depth + 1)
+                elif tag == "a" and self.href is None and "href" in attributes:
+                    self.link(node, attributes["href"] or "", depth + 1)
+                else:
+                    self.children(node, depth + 1)
+                if forbids:
+                    self.in_nosnippet, self.quotable = False, not pieces
+
+    def block(self, node: LexborNode, tag: str, attributes: Attributes, depth: int) -> None:
+        if self.pieces:
+            self.end_line()
+        outer, start = self.tag, len(self.lines)
+        self.tag, self.after_break = outer if outer == "pre" else tag, False
+        if tag == "pre" and not node.css_first("br, div, li, script, style, [data-nosnippet]"):
+            self.pieces.append(node.text())  # highlighted code has an element for every word
+        else:
+            self.children(node, depth)
+        if self.pieces:
+            self.end_line()
+        self.tag, self.after_break = outer, False
+        if len(self.lines) > start:
+            self.blocks.append(Block(tag, attributes, start, len(self.lines)))
+
+    def link(self, node: LexborNode, href: str, depth: int) -> None:
+        self.href, self.link_start = href, len(self.pieces)
+        self.children(node, depth)
+        if not self.pieces:
+            self.pieces.append("")  # a linked image keeps its line
+        self.end_link(href)
+        self.href = None
+
+    def end_link(self, href: str) -> None:
+        before = self.pieces[: min(self.link_start, 20)]  # a long line is not measured again
+        text = "".join(self.pieces[self.link_start :]).strip()
+        self.links.append(Link(href, text, len("".join(before).strip())))
+        self.link_start = 0
+
+    def end_line(self) -> None:
+        if not self.pieces:
+            return
+        if self.href is not None and len(self.pieces) > self.link_start:
+            self.end_link(self.href)
+        text = "".join(self.pieces)[: max(self.room, 0)]
+        if "\n" in text and self.tag != "pre":
+            text = _WRAP.sub("", text)
+        text = one_line(text)
+        if text or self.links:
+            links = tuple(self.links)
+            linked = min(len(text), sum(len(link.text) for link in links)) if links else 0
+            self.lines.append(Line(text, self.tag, links, linked, self.quotable, self.after_break))
+            self.room = self.room - len(text) - 1 if len(self.lines) < MAX_LINES else 0
+        self.pieces.clear()
+        self.links.clear()
+        self.link_start = 0
+        self.quotable = not self.in_nosnippet
