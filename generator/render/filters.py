@@ -1,0 +1,98 @@
+"""The filters that templates use to show text, dates and addresses safely."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from functools import lru_cache
+from urllib.parse import quote
+
+from markupsafe import Markup, escape
+
+from generator.language.text import fold
+
+_NOT_IN_IRI = re.compile(r"""[\s<>"\\^`{|}]""")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
+_ENTITY = re.compile(r"&(?=#?\w+;)")
+_HTML_TAG = re.compile(r"<(?!https?://[^\s<>]*>)")
+
+
+def mark(text: str, keywords: Sequence[str]) -> Markup:
+    """The text as HTML with each keyword marked, whatever its width and case."""
+    pieces, done = [], 0
+    for start, end in _keyword_spans(text, keywords) if keywords else ():
+        pieces.append(f"{escape(text[done:start])}<mark>{escape(text[start:end])}</mark>")
+        done = end
+    return Markup("".join([*pieces, escape(text[done:])])) if pieces else escape(text)
+
+
+def _keyword_spans(text: str, keywords: Sequence[str]) -> Iterator[tuple[int, int]]:
+    folded = fold(text)
+    for match in _keyword_pattern(tuple(keywords)).finditer(folded):
+        start, end = match.span()
+        if len(folded) != len(text) or fold(text[start:end]) != match[0]:
+            start, end = _unfolded_offset(text, start), _unfolded_offset(text, end)
+        if start < end:
+            yield start, end
+
+
+def _unfolded_offset(text: str, offset: int) -> int:
+    """Folding changes lengths: ﾊﾟ becomes one character, and ㌔ two."""
+    return bisect_right(range(len(text) + 1), offset, key=lambda end: len(fold(text[:end]))) - 1
+
+
+@lru_cache(maxsize=8)
+def _keyword_pattern(keywords: tuple[str, ...]) -> re.Pattern[str]:
+    # A Latin keyword counts as a word or its plural: there is no bass in an embassy.
+    return re.compile(
+        "|".join(
+            rf"(?<![a-z]){re.escape(word)}(?:e?s)?(?![a-z])" if word.isascii() else re.escape(word)
+            for word in sorted(map(fold, keywords), key=len, reverse=True)
+        )
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def day(moment: str, pattern: str) -> str:
+    """The day of an ISO date or time, in the interface's words."""
+    try:
+        parsed = date.fromisoformat(moment.partition("T")[0])
+    except ValueError:
+        return ""
+    return pattern.format(
+        year=parsed.year, month=parsed.month, month_name=f"{parsed:%b}", day=parsed.day
+    )
+
+
+def unix_time(moment: str) -> int:
+    return int(datetime.fromisoformat(moment).timestamp())
+
+
+def iri(url: str) -> str:
+    """The URL without the characters that feeds and Markdown do not allow in one."""
+    return _NOT_IN_IRI.sub(lambda match: quote(match[0]), url)
+
+
+def markdown_url(url: str) -> str:
+    """A link's destination. Markdown would read the `&copy;` in a query as ©."""
+    return _ENTITY.sub("&amp;", iri(url)).replace("(", r"\(").replace(")", r"\)")
+
+
+def markdown_text(text: str) -> str:
+    """Markdown that reads as exactly this line of text."""
+    return _MARKDOWN_SYNTAX.sub(_markdown_escape, text.strip())
+
+
+def _markdown_escape(match: re.Match[str]) -> str:
+    # Older Markdown readers take an entity for these, but not a backslash.
+    return str(escape(match[0])) if match[0] in "<>&" else "\\" + match[0]
+
+
+def markdown_without_html(source: str) -> str:
+    return _HTML_TAG.sub("&lt;", source)
+
+
+def markdown(source: str) -> Markup:
+    from generator.render.introduction import to_html  # slow to import, and often not needed
+
+    return Markup(to_html(source))

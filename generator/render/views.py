@@ -1,0 +1,212 @@
+"""The portal as templates see it: printable text, addresses, counts and dates."""
+
+import heapq
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+from msgspec import Struct
+
+from generator.language.text import language_of, one_line
+from generator.model.page import Language
+from generator.model.portal import OTHER, Guide, Link, Portal, Sense, Theme, UserPage
+from generator.urls import host_of
+
+_DAY = len("2027-01-04")
+
+
+class LinkView(Struct, frozen=True):
+    url: str
+    title: str  # the address, for a page without one
+    untitled: bool
+    site: str
+    language: Language
+    sentences: list[str]
+    published: str
+    added: str
+    reason: str
+    note: str
+    pinned: bool
+    archive: str  # the Wayback Machine's copy of a dead link; "" if it is alive
+
+
+class GuideView(Struct, frozen=True):
+    intro: str
+    keeper: str
+    further_reading: list[LinkView]
+
+
+class SenseView(Struct, frozen=True):
+    id: str
+    path: str  # its folder, from the site's root
+    href: str  # the same, percent-encoded
+    label: str
+    words: list[str]
+    links: list[LinkView]
+    guide: GuideView
+    is_other: bool
+    share: float  # percent of the theme's links
+
+
+class ThemeView(Struct, frozen=True):
+    id: str
+    path: str
+    href: str
+    title: str
+    keywords: list[str]
+    language: Language
+    senses: list[SenseView]
+    other: SenseView
+    guide: GuideView
+    redirects: dict[str, str]
+    size: int
+    started: str  # when its oldest link was added
+    updated: str  # and its newest
+
+    @property
+    def sections(self) -> list[SenseView]:
+        """The senses, then その他 if it holds anything."""
+        return [*self.senses, self.other] if self.other.links else self.senses
+
+
+class UserView(Struct, frozen=True):
+    id: str
+    path: str
+    href: str
+    name: str
+    interests: list[str]
+    links: list[LinkView]
+
+
+class SiteView(Struct, frozen=True):
+    title: str
+    description: str
+    url: str
+    language: Language
+    themes: list[ThemeView]
+    users: list[UserView]
+
+
+class Arrival(Struct, frozen=True):
+    """A new link, and where it is listed."""
+
+    link: LinkView
+    theme: ThemeView
+    sense: SenseView
+
+
+def view_of(portal: Portal, other_label: str) -> SiteView:
+    return SiteView(
+        title=_text(portal.title),
+        description=_text(portal.description),
+        url=quote(portal.url, safe="%/:[]@!$&'()*+,;="),
+        language=portal.language,
+        themes=[_theme(theme, other_label) for theme in portal.themes],
+        users=[_user(user) for user in portal.users],
+    )
+
+
+def newest(sections: Iterable[tuple[ThemeView, SenseView]], limit: int) -> list[Arrival]:
+    """The latest live links. Those added together take turns: each sense's best, then its next."""
+    ranked = (
+        ((link.added, -rank, sense.share), Arrival(link, theme, sense))
+        for theme, sense in sections
+        for rank, link in enumerate(sense.links)
+        if not link.archive
+    )
+    return [arrival for _, arrival in heapq.nlargest(limit, ranked, key=lambda pair: pair[0])]
+
+
+def _text(text: str) -> str:
+    return text if text.isprintable() else one_line(text)
+
+
+def _texts(texts: Iterable[str]) -> list[str]:
+    return [clean for text in texts if (clean := _text(text))]
+
+
+def _archive(link: Link) -> str:
+    # The Wayback Machine serves its copy nearest to this day, when the page was still alive.
+    day = (link.added or link.dead_on[0])[:_DAY].replace("-", "")
+    return f"https://web.archive.org/web/{day}/{link.url}"
+
+
+def _link(link: Link, host: str) -> LinkView:
+    title, sentences = _text(link.title), _texts(link.sentences)
+    return LinkView(
+        url=link.url,
+        title=title or _text(_readable_address(link.url)),
+        untitled=not title,
+        site=host.removeprefix("www."),
+        language=language_of(title + "".join(sentences)),
+        sentences=sentences,
+        published=link.published,
+        added=link.added,
+        reason=_text(link.reason),
+        note=_text(link.note),
+        pinned=link.pinned,
+        archive=_archive(link) if link.dead_on else "",
+    )
+
+
+def _readable_address(url: str) -> str:
+    """The URL without its scheme, and decoded unless it is in a legacy encoding."""
+    address = url.partition("://")[2].rstrip("/")
+    decoded = unquote(address)
+    return address if "\N{REPLACEMENT CHARACTER}" in decoded else decoded
+
+
+def _links(links: Iterable[Link]) -> list[LinkView]:
+    # Only a web URL has a host, so no other kind can become an href.
+    return [_link(link, host) for link in links if (host := host_of(link.url))]
+
+
+def _guide(guide: Guide) -> GuideView:
+    # Markdown needs its line breaks and indents.
+    intro = re.sub(r"[^\n\t ]+", lambda run: _text(run[0]), guide.intro).strip()
+    return GuideView(intro, _text(guide.keeper), _links(guide.further_reading))
+
+
+def _sense(sense: Sense, theme_path: str, theme_size: int) -> SenseView:
+    path = f"{theme_path}{sense.id}/"
+    return SenseView(
+        id=sense.id,
+        path=path,
+        href=quote(path),
+        label=_text(sense.label) or sense.id,
+        words=_texts(sense.words),
+        links=_links(sense.links),
+        guide=_guide(sense.guide),
+        is_other=sense.id == OTHER,
+        share=100 * len(sense.links) / max(theme_size, 1),
+    )
+
+
+def _theme(theme: Theme, other_label: str) -> ThemeView:
+    path = f"themes/{theme.id}/"
+    sections = [*theme.senses, Sense(OTHER, other_label, (), theme.other)]
+    dates = [link.added for sense in sections for link in sense.links]
+    *senses, other = (_sense(sense, path, len(dates)) for sense in sections)
+    return ThemeView(
+        id=theme.id,
+        path=path,
+        href=quote(path),
+        title=_text(theme.title) or theme.id,
+        keywords=_texts(theme.keywords),
+        language=theme.language,
+        senses=senses,
+        other=other,
+        guide=_guide(theme.guide),
+        redirects=theme.redirects,
+        size=len(dates),
+        started=min(dates, default=""),
+        updated=max(dates, default=""),
+    )
+
+
+def _user(user: UserPage) -> UserView:
+    path = f"users/{user.id}/"
+    name = _text(user.name) or user.id
+    return UserView(
+        user.id, path, quote(path), name, _texts(user.interests), _links(user.recommendations)
+    )
