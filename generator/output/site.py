@@ -1,7 +1,7 @@
 """Replacing the site in a folder: stage every change first, then apply them all by renaming."""
 
 # Paths are plain strings: pathlib would double the time that a large site takes.
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH105, PTH106, PTH108, PTH123
 
 import os
 import shutil

@@ -1,7 +1,7 @@
 """How a new site differs from what is in its folder. Nothing here changes the disk."""
 
 # Paths are plain strings: pathlib would double the time that a large site takes.
-# ruff: noqa: PTH
+# ruff: noqa: PTH123
 
 import os
 import stat
