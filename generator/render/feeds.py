@@ -47,7 +47,7 @@ def user_entries(user: UserView) -> list[Entry]:
 
 
 def _entry(owner: str, link: LinkView, category: str) -> Entry:
-    summary = " — ".join(filter(None, [" ".join(link.sentences), link.note, link.reason]))
+    summary = " — ".join(filter(None, [link.excerpt, link.note, link.reason]))
     identity = _urn(owner + url_key(link.url))
     return Entry(identity, link.added or _NEVER, link, category, summary or link.site)
 

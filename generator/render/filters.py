@@ -19,11 +19,13 @@ _HTML_TAG = re.compile(r"<(?!https?://[^\s<>]*>)")
 
 def mark(text: str, keywords: Sequence[str]) -> Markup:
     """The text as HTML with each keyword marked, whatever its width and case."""
+    if not keywords:
+        return escape(text)
     pieces, done = [], 0
-    for start, end in _keyword_spans(text, keywords) if keywords else ():
+    for start, end in _keyword_spans(text, keywords):
         pieces.append(f"{escape(text[done:start])}<mark>{escape(text[start:end])}</mark>")
         done = end
-    return Markup("".join([*pieces, escape(text[done:])])) if pieces else escape(text)
+    return Markup("".join([*pieces, escape(text[done:])]))
 
 
 def _keyword_spans(text: str, keywords: Sequence[str]) -> Iterator[tuple[int, int]]:

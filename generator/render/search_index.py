@@ -41,5 +41,5 @@ def _sense(sense: SenseView) -> tuple[object, ...]:
 
 
 def _link(link: LinkView) -> tuple[str, ...]:
-    text = " ".join(filter(None, [link.note, *link.sentences]))
+    text = " ".join(filter(None, [link.note, link.excerpt]))
     return link.archive or link.url, link.title, link.site, text

@@ -13,6 +13,7 @@ from generator.model.portal import OTHER, Guide, Link, Portal, Sense, Theme, Use
 from generator.urls import host_of
 
 _DAY = len("2027-01-04")
+_LANGUAGE_SAMPLE = 24  # Japanese may open with a Latin name, but its last characters tell
 
 
 class LinkView(Struct, frozen=True):
@@ -22,6 +23,7 @@ class LinkView(Struct, frozen=True):
     site: str
     language: Language
     sentences: list[str]
+    excerpt: str  # the sentences as one paragraph
     published: str
     added: str
     reason: str
@@ -133,13 +135,15 @@ def _archive(link: Link) -> str:
 
 def _link(link: Link, host: str) -> LinkView:
     title, sentences = _text(link.title), _texts(link.sentences)
+    excerpt = " ".join(sentences).replace("。 ", "。")
     return LinkView(
         url=link.url,
         title=title or _text(_readable_address(link.url)),
         untitled=not title,
         site=host.removeprefix("www."),
-        language=language_of(title + "".join(sentences)),
+        language=language_of((excerpt or title)[-_LANGUAGE_SAMPLE:]),
         sentences=sentences,
+        excerpt=excerpt,
         published=link.published,
         added=link.added,
         reason=_text(link.reason),
