@@ -1,0 +1,1 @@
+"""Users and the community: their bookmarks, feeds and tags, under the privacy rules."""

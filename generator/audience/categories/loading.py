@@ -1,0 +1,43 @@
+"""Finding the categories of the tags that are in use."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+from generator.audience.categories.table import read_categories
+from generator.cache import digest
+from generator.context import Context
+from generator.language.text import fold_tag
+from generator.model.audience import Bookmark, Reader
+from generator.userfiles import BadRows
+
+Categories = dict[str, list[str]]
+
+_CACHED_ABOVE_BYTES = 5_000_000  # a smaller table is as quick to read again
+
+
+async def load_categories(
+    readers: Sequence[Reader], community: Mapping[str, Sequence[Bookmark]], context: Context
+) -> Categories:
+    source = context.settings.categories
+    if isinstance(source, Path):
+        return _from_table(source, _tags_in_use(readers, community.values()), context)
+    return {}
+
+
+def _tags_in_use(readers: Sequence[Reader], members: Iterable[Sequence[Bookmark]]) -> set[str]:
+    bookmarks = chain(*members, *(reader.bookmarks for reader in readers))
+    candidates = chain.from_iterable(reader.candidates for reader in readers)
+    tag_lists = chain((each.tags for each in bookmarks), (each.tags for each in candidates))
+    return set(map(fold_tag, set(chain.from_iterable(tag_lists)))) - {""}
+
+
+def _from_table(path: Path, wanted: set[str], context: Context) -> Categories:
+    status = path.stat()
+    key, stamp = f"categories {path}", digest(status.st_size, status.st_mtime_ns, sorted(wanted))
+    if (categories := context.cache.get(key, Categories, stamp)) is None:
+        with BadRows(path, context.report.warn) as bad:
+            categories = read_categories(path, wanted, bad)
+        if status.st_size > _CACHED_ABOVE_BYTES and not bad.count:
+            context.cache.put(key, categories, stamp)
+    return categories

@@ -1,0 +1,43 @@
+"""The `categories` table: a title and one of its categories on each line."""
+
+import re
+from collections.abc import Set
+from itertools import chain, islice
+from pathlib import Path
+
+from generator.errors import UsageError
+from generator.language.text import fold_tag, one_line
+from generator.userfiles import MAX_LINES_ABOVE_HEADER, BadRows, read_lines, split_rows
+
+_PREFIX = re.compile("^(?:category|カテゴリ):", re.IGNORECASE)
+_HEADER = ("title", "category")
+
+
+def read_categories(path: Path, wanted: Set[str], bad: BadRows) -> dict[str, list[str]]:
+    """The categories of the wanted folded tags. Other rows are not kept: there may be millions."""
+    lines = read_lines(path)
+    opening = list(islice(lines, MAX_LINES_ABOVE_HEADER))
+    delimiter = _delimiter(path, "".join(opening))
+    found: dict[str, dict[str, None]] = {}
+    title, tag = None, ""
+    for line, cells in split_rows(chain(opening, lines), delimiter, bad):
+        if len(cells) < 2 or not cells[0] or not cells[1]:
+            if "".join(cells).strip() and not cells[0].startswith(("#", "sep=")):
+                bad.add(line, "left out: expected a title, a tab and a category")
+            continue
+        if cells[0] != title:
+            title, tag = cells[0], fold_tag(cells[0])
+        if tag in wanted and (name := _category(cells[1])) and (tag, fold_tag(name)) != _HEADER:
+            found.setdefault(tag, {})[name] = None
+    return {tag: list(names) for tag, names in found.items()}
+
+
+def _delimiter(path: Path, opening: str) -> str:
+    delimiter = "\t" if "\t" in opening else max(",;|", key=opening.count)
+    if opening.strip() and delimiter not in opening:
+        raise UsageError(f"{path}: expected a title, a tab and a category on each line")
+    return delimiter
+
+
+def _category(cell: str) -> str:
+    return _PREFIX.sub("", one_line(cell.replace("_", " ")))

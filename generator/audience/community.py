@@ -1,0 +1,37 @@
+"""The `community` files: other people's public bookmarks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from generator.audience import entries
+from generator.audience.formats.table import COLUMNS, is_private, split_tags, unescape_formula
+from generator.language.text import one_line
+from generator.model.audience import Bookmark
+from generator.userfiles import BadRows, read_table
+
+_COLUMNS = {"user": ("userid", "username", "member", "ユーザー", "ユーザ", "利用者")} | COLUMNS
+
+
+def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> dict[str, list[Bookmark]]:
+    """Bookmarks by member, private ones included. A name means one person in all the files."""
+    members: dict[str, list[Bookmark]] = defaultdict(list)
+    # Rows repeat their cells, so each distinct one is checked once and held once.
+    name_in = cache(one_line)
+    url_in = cache(entries.clean_url)
+    title_in = cache(lambda cell: entries.clean_title(unescape_formula(cell)))
+    tags_in = cache(lambda cell: entries.clean_tags(split_tags(cell)))
+    for path in dict.fromkeys(paths):
+        with BadRows(path, warn) as bad:
+            for line, cells in read_table(path, _COLUMNS, ["user", "url"], bad):
+                user, link, title, tags, time, private, shared = cells
+                if (name := name_in(user)) and (url := url_in(link)):
+                    when = entries.clean_time(time, line, bad) if time else None
+                    hidden = bool(private or shared) and is_private(private, shared)
+                    members[name].append(
+                        Bookmark(url, title_in(title), tags_in(tags), when, hidden)
+                    )
+                elif "".join(cells).strip():
+                    bad.add(line, entries.NOT_A_URL if name else "left out: the user is missing")
+    return dict(members)

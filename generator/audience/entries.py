@@ -1,0 +1,70 @@
+"""A bookmark as its file spells it, and the checks that make it safe to use."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from generator.audience.times import parse_time
+from generator.language.text import one_line
+from generator.urls import is_web_url, without_secrets
+from generator.userfiles import BadRows
+
+MAX_TITLE_LENGTH = 500
+MAX_TAG_LENGTH = 100
+MAX_TAGS = 100
+NOT_A_URL = "left out: the URL is missing or not a whole web address (https://...)"
+
+_OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+-]*:", re.IGNORECASE)
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """What every format's reader gives. Nothing in it has been checked."""
+
+    line: int
+    url: str
+    title: str = ""
+    tags: Iterable[str] = ()
+    time: str = ""
+    private: bool = False
+    folders: tuple[str, ...] = ()
+    has_comment: bool = False
+
+
+def clean_url(text: str) -> str:
+    """The URL as it may be published; "" for anything but a web page's."""
+    url = text.strip()
+    return without_secrets(url) if is_web_url(url) else ""
+
+
+def has_other_scheme(text: str) -> bool:
+    """Bookmarklets, files and browser pages are not mistakes, so they draw no warning."""
+    return bool(_OTHER_SCHEME.match(text))
+
+
+def clean_title(text: str) -> str:
+    """A URL standing in for a title is no title, and may still hold its secrets."""
+    title = one_line(text)
+    if "://" in title:
+        words = title.split(" ")
+        title = "" if len(words) == 1 else " ".join(map(without_secrets, words))
+    return title[:MAX_TITLE_LENGTH].rstrip()
+
+
+@lru_cache(maxsize=1 << 17)  # also makes equal tags one string
+def _clean_tag(text: str) -> str:
+    # A bar separates tags in a table, so none may hold one.
+    return one_line(text.replace("|", " "))[:MAX_TAG_LENGTH].rstrip()
+
+
+def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_clean_tag, tags))))[:MAX_TAGS]
+
+
+def clean_time(text: str, line: int, bad: BadRows) -> int | None:
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        bad.add(line, f"{error}; the bookmark is kept without it")
+        return None

@@ -1,0 +1,1 @@
+"""Bookmark exports, one module for each format."""

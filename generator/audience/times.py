@@ -1,0 +1,80 @@
+"""When a bookmark was saved, in the spellings that services and spreadsheets use."""
+
+import re
+import unicodedata
+from datetime import UTC, datetime
+
+MAX_LENGTH = 60
+_LATEST = 10**10  # in the year 2286; larger numbers count milliseconds or microseconds
+_NO_TIME = ("", "-", "0", "na", "n/a", "#n/a", "nan", "null", "none")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. ]\d{3}){2,}")
+_COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d")
+_YEAR_FIRST = re.compile(
+    r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?(?: ?(\d\d?):(\d\d)(?::(\d\d))?)?"
+)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d\d")
+_UNREADABLE = "the time is not Unix or ISO (2024-01-31)"
+
+
+def parse_time(text: str) -> int | None:
+    """Unix time, taking UTC where no zone is given. A ValueError says what is wrong."""
+    if len(text) == 10 and text.isdecimal():
+        return int(text)
+    text = unicodedata.normalize("NFKC", text).strip()
+    if text.lower() in _NO_TIME:
+        return None
+    if _is_ambiguous(text):
+        raise ValueError("the date may be day-first or month-first; write it as 2024-01-31")
+    try:
+        if len(text) <= MAX_LENGTH:
+            return _from_number(text) or _from_date(text)
+    except (ValueError, ArithmeticError):
+        pass
+    raise ValueError(_UNREADABLE)
+
+
+def _is_ambiguous(text: str) -> bool:
+    match = _YEAR_LAST.match(text)
+    if not match or match[2] == ".":  # dates with points are day-first everywhere
+        return False
+    first, second = int(match[1]), int(match[3])
+    return first != second and max(first, second) <= 12
+
+
+def _from_number(text: str) -> int | None:
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    if not _NUMBER.fullmatch(text.lower()) or _COMPACT_DATE.fullmatch(text):
+        return None
+    seconds = int(float(text))
+    while seconds >= _LATEST:
+        seconds //= 1000
+    return seconds
+
+
+def _from_date(text: str) -> int:
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day, hour, minute, second = map(int, match.groups("0"))
+        moment = datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    else:
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            moment = _from_words(text)
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def _from_words(text: str) -> datetime:
+    from dateutil import parser  # slow, and rarely needed
+
+    # dateutil would take a missing year from the clock, and warn of zones that it does not know.
+    moment = parser.parse(
+        text,
+        default=datetime(1, 1, 1),  # noqa: DTZ001
+        dayfirst=bool(_YEAR_LAST.match(text)),
+        tzinfos=lambda name, offset: 9 * 3600 if name == "JST" else offset,
+    )
+    if moment.year == 1:
+        raise ValueError(_UNREADABLE)
+    return moment
