@@ -13,6 +13,7 @@ from generator.model.portal import OTHER, Guide, Link, Portal, Sense, Theme, Use
 from generator.urls import host_of
 
 _DAY = len("2027-01-04")
+_ADDRESS_LENGTH = 80
 _LANGUAGE_SAMPLE = 24  # Japanese may open with a Latin name, but its last characters tell
 
 
@@ -157,7 +158,8 @@ def _readable_address(url: str) -> str:
     """The URL without its scheme, and decoded unless it is in a legacy encoding."""
     address = url.partition("://")[2].rstrip("/")
     decoded = unquote(address)
-    return address if "\N{REPLACEMENT CHARACTER}" in decoded else decoded
+    shown = address if "\N{REPLACEMENT CHARACTER}" in decoded else decoded
+    return shown if len(shown) <= _ADDRESS_LENGTH else shown[:_ADDRESS_LENGTH] + "…"
 
 
 def _links(links: Iterable[Link]) -> list[LinkView]:

@@ -5,6 +5,7 @@
 
   const RESULTS_AT_ONCE = 30;
   const MAX_TERMS = 12;
+  const [WORD_BONUS, TITLE_BONUS, THEME_BONUS, SENSE_BONUS] = [20, 10, 6, 4];
   const KANA_GAP = "ア".charCodeAt(0) - "あ".charCodeAt(0);
 
   // Matching
@@ -57,7 +58,7 @@
 
   const results = document.getElementById("results");
   if (!results) return;
-  const { root, searching, one, many, none, failed } = results.dataset;
+  const { root, themes: themesName, searching, one, many, none, failed } = results.dataset;
   const [status, list, more] = ["p", "ol", "button"].map((tag) => results.querySelector(tag));
   const howMany = (count) => [none, one][count] ?? many.replace("{count}", count.toLocaleString("en"));
 
@@ -80,10 +81,11 @@
 
   function entriesOf([themeHref, themeTitle, keywords, senses]) {
     const theme = { url: `${root}${themeHref}index.html`, name: themeTitle };
-    const entries = [entry(theme.url, themeTitle, "", keywords.join(" · "), theme, 6)];
+    const allThemes = { url: `${root}themes/index.html`, name: themesName };
+    const entries = [entry(theme.url, themeTitle, "", keywords.join(" · "), allThemes, THEME_BONUS)];
     for (const [href, label, words, links] of senses) {
       const sense = { url: `${root}${href}index.html`, name: `${themeTitle} › ${label}` };
-      entries.push(entry(sense.url, label, "", words.join(" · "), theme, 4));
+      entries.push(entry(sense.url, label, "", words.join(" · "), theme, SENSE_BONUS));
       links.forEach((link, rank) => entries.push(entry(...link, sense, 1 / (rank + 2))));
     }
     return entries;
@@ -110,12 +112,15 @@
   // Searching
 
   function find(terms) {
+    // "art" is likelier to be meant in "artist" than in "start".
+    const words = terms.filter((term) => /^[a-z]/.test(term.source)).map((term) => new RegExp(`\\b${term.source}`));
+    const share = (patterns, text) => patterns.filter((pattern) => pattern.test(text)).length / terms.length;
     const best = new Map(); // a page that several themes list is shown once
     for (const part of parts.filter(Boolean)) {
       for (const item of part) {
         if (best.has(item.url) || !terms.every((term) => term.test(item.all))) continue;
-        const inTitle = terms.filter((term) => term.test(item.head)).length;
-        best.set(item.url, { item, score: (10 * inTitle) / terms.length + item.bonus });
+        const score = WORD_BONUS * share(words, item.all) + TITLE_BONUS * share(terms, item.head) + item.bonus;
+        best.set(item.url, { item, score });
       }
     }
     return [...best.values()].sort((a, b) => b.score - a.score).map(({ item }) => item);
