@@ -1,0 +1,1 @@
+"""Where candidate pages come from: one module for each service or format."""

@@ -1,0 +1,63 @@
+"""RSS 1.0, RSS 2.0 and Atom feeds."""
+
+import re
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from functools import partial
+
+from generator.context import Context
+from generator.crawl.services import HOUR, Policy
+from generator.model.feed import Feed, FeedItem
+from generator.model.hit import Hit
+from generator.model.split import Query
+from generator.settings.sources import FeedSettings
+from generator.sources.documents import failure, label_of, load_bytes, opening_of
+from generator.sources.parsing import parse_once
+from generator.urls import is_web_url, origin_of
+from generator.workers import JobFailed
+
+FEED_POLICY = Policy(max_age=HOUR / 2)
+
+_ROOT = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
+
+
+async def load_feed(location: str, context: Context, policy: Policy = FEED_POLICY) -> Feed:
+    """Raises SourceError for a URL and UsageError for a file."""
+    body = await load_bytes(location, context, policy, _flaw_in)
+    origin = origin_of(location) if is_web_url(location) else ""
+    try:
+        return await parse_once(
+            context, f"feed {location}", Feed, partial(_parse, body, origin), made_from=body
+        )
+    except JobFailed as error:
+        raise failure(location, f"the feed cannot be read ({error})") from None
+
+
+def _flaw_in(body: bytes) -> str | None:
+    if _ROOT.search(opening_of(body)):
+        return None
+    return "not an RSS or Atom feed; name the feed itself, not the page that offers it"
+
+
+def _parse(body: bytes, origin: str) -> Feed:
+    from generator.sources.feed_parser import parse_feed  # only a worker needs feedparser
+
+    return parse_feed(body, origin)
+
+
+def _as_hit(item: FeedItem) -> Hit:
+    day = datetime.fromtimestamp(item.time, UTC).date().isoformat() if item.time else ""
+    return Hit(item.url, item.title, published=day)
+
+
+class FeedSource:
+    searches = False
+
+    def __init__(self, settings: FeedSettings, context: Context) -> None:
+        self.name = f"feed ({label_of(settings.feed)})"
+        self._location = settings.feed
+        self._context = context
+
+    async def hits(self, query: Query) -> AsyncIterator[Hit]:
+        for item in (await load_feed(self._location, self._context)).items:
+            yield _as_hit(item)

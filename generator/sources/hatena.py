@@ -1,0 +1,61 @@
+"""Pages that Hatena Bookmark's users saved, through its search feed."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from urllib.parse import quote, urlencode
+
+from generator.context import Context
+from generator.crawl.services import Policy
+from generator.errors import SourceError
+from generator.model.hit import Hit
+from generator.model.split import Query
+from generator.settings.sources import HatenaSettings
+from generator.sources.feed import load_feed
+from generator.sources.searching import ResultPage, page_through, search_terms, with_remedy
+from generator.urls import host_of, origin_of
+
+CRAWL_DELAY_SECONDS = 5  # from its robots.txt
+MAX_PAGES = 13  # of about 40 results
+
+# Its defaults are undocumented, so every choice is spelt out.
+_CHOICES = {
+    "mode": "rss",
+    "target": "text",
+    "sort": "popular",
+    "users": 1,
+    "date_range": "all",
+    "safe": "on",
+}
+_REMEDIES: dict[int | None, str] = dict.fromkeys(
+    (403, 429), "it is turning requests away; try again later, with a longer crawl.delay"
+)
+
+
+def interval_for(url: str) -> float:
+    """The seconds between requests that Hatena asks for. A stand-in only gets crawl.delay."""
+    return CRAWL_DELAY_SECONDS if host_of(url).endswith(".hatena.ne.jp") else 0
+
+
+class HatenaSource:
+    searches = True
+
+    def __init__(self, settings: HatenaSettings, context: Context) -> None:
+        self.name = f"hatena ({origin_of(settings.hatena)})"
+        self._url = settings.hatena.rstrip("/")
+        self._context = context
+        self._policy = Policy(interval=interval_for(self._url), alone=True)
+
+    def hits(self, query: Query) -> AsyncIterator[Hit]:
+        return page_through(partial(self._page, query), MAX_PAGES)
+
+    async def _page(self, query: Query, number: int) -> ResultPage:
+        terms = quote(search_terms(query), safe="")
+        url = f"{self._url}/q/{terms}?{urlencode({**_CHOICES, 'page': number})}"
+        try:
+            feed = await load_feed(url, self._context, self._policy)
+        except SourceError as error:
+            if error.status == 404 and number > 1:  # past the last page
+                return ResultPage([])
+            raise with_remedy(error, _REMEDIES) from None
+        # An item's date says when it was first saved, not when it was published.
+        return ResultPage([Hit(item.url, item.title) for item in feed.items])

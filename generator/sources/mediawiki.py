@@ -1,0 +1,224 @@
+"""A client for MediaWiki's query API, within Wikimedia's rate limits."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from msgspec import Struct
+
+from generator.context import Context
+from generator.crawl.services import HOUR, Policy, RetryLater
+from generator.errors import SourceError
+from generator.model.page import Language
+from generator.settings.sources import WikipediaSettings
+from generator.sources.searching import with_remedy
+from generator.urls import host_of, origin_of
+
+# mediawiki.org/wiki/Wikimedia_APIs/Rate_limits: for one client, across all projects.
+REQUESTS_A_MINUTE_UNIDENTIFIED = 10
+REQUESTS_A_MINUTE_WITH_CONTACT = 200
+MARGIN = 1.02  # so that jitter never puts one request too many into a minute
+
+MAX_TITLES = 50
+MAX_TITLES_LENGTH = 3000  # escaped; servers refuse long URLs
+MAX_CONTINUATIONS = 50
+MAX_REPLY_BYTES = 25_000_000  # MediaWiki stops at 8 MB, counted before escaping
+MAX_LAG_SECONDS = 5
+
+Parameters = Mapping[str, str | int]
+
+_WIKIMEDIA = re.compile(
+    r"(?:^|\.)(?:wik(?:ipedia|imedia|idata|tionary|ibooks|inews|iquote|isource|iversity|ivoyage)"
+    r"|mediawiki)\.org$"
+)
+_TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]+")
+_BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_ALWAYS: Parameters = {
+    "action": "query",
+    "format": "json",
+    "formatversion": 2,
+    "maxlag": MAX_LAG_SECONDS,
+}
+
+
+class Category(Struct, frozen=True):
+    title: str  # with its localised prefix
+
+
+class _Slot(Struct, frozen=True):
+    content: str = ""
+
+
+class _Revision(Struct, frozen=True):
+    slots: dict[str, _Slot] = {}
+
+
+class WikiPage(Struct, frozen=True):
+    """A page, with those of its properties that were asked for."""
+
+    title: str
+    missing: bool = False
+    invalid: bool = False
+    index: int = 0  # its rank in a search
+    fullurl: str = ""
+    extract: str = ""
+    categories: tuple[Category, ...] = ()
+    pageprops: dict[str, object] = {}
+    revisions: tuple[_Revision, ...] = ()
+
+    @property
+    def wikitext(self) -> str:
+        return self.revisions[0].slots.get("main", _Slot()).content if self.revisions else ""
+
+    @property
+    def is_disambiguation(self) -> bool:
+        return "disambiguation" in self.pageprops
+
+
+class Answer(Struct, frozen=True):
+    pages: dict[str, WikiPage]  # those that exist, by title
+    renamed: dict[str, str]  # by normalisation or redirect
+    continuation: dict[str, str | int]  # further parameters for a generator's next batch, if any
+
+    def page(self, title: str) -> WikiPage | None:
+        """The page that a title, as it was asked for, leads to."""
+        title = unicodedata.normalize("NFC", title)
+        for _ in self.renamed:  # bounded, as redirects may loop
+            if title not in self.renamed:
+                break
+            title = self.renamed[title]
+        return self.pages.get(title)
+
+
+class _Rename(Struct):
+    old: str = msgspec.field(name="from")
+    to: str
+
+
+class _Query(Struct):
+    pages: list[WikiPage] = []
+    normalized: list[_Rename] = []
+    redirects: list[_Rename] = []
+
+
+class _Error(Struct):
+    code: str
+    info: str = ""
+
+
+class _Reply(Struct):
+    batchcomplete: bool = False
+    query: _Query = msgspec.field(default_factory=_Query)  # absent when a search finds nothing
+    continuation: dict[str, str | int] = msgspec.field(name="continue", default={})
+    error: _Error | None = None
+
+
+def is_wikimedia(url: str) -> bool:
+    return bool(_WIKIMEDIA.search(host_of(url)))
+
+
+def title_batches(titles: Iterable[str], size: int = MAX_TITLES) -> Iterator[list[str]]:
+    """As many titles as fit in one request. What cannot be a title is left out."""
+    batch: list[str] = []
+    length = 0
+    for title in dict.fromkeys(unicodedata.normalize("NFC", title) for title in titles):
+        if not _TITLE.fullmatch(title) or len(title.encode()) > 255:
+            continue
+        escaped = len(quote(f"{title}|", safe=""))
+        if len(batch) == size or length + escaped > MAX_TITLES_LENGTH:
+            yield batch
+            batch, length = [], 0
+        batch.append(title)
+        length += escaped
+    if batch:
+        yield batch
+
+
+class Wiki:
+    def __init__(
+        self,
+        settings: WikipediaSettings,
+        language: Language,
+        context: Context,
+        max_age: float = 6 * HOUR,
+    ) -> None:
+        self._url = settings.wikipedia or f"https://{language}.wikipedia.org/w/api.php"
+        self._context = context
+        self.name = f"wikipedia ({origin_of(self._url)})"
+        self.policy = Policy(max_age, self._interval(), alone=True, max_bytes=MAX_REPLY_BYTES)
+        if not context.settings.crawl.contact and not context.options.offline:
+            context.report.warn(
+                f"crawl.contact is not set, so Wikipedia allows {REQUESTS_A_MINUTE_UNIDENTIFIED} "
+                f"requests a minute instead of {REQUESTS_A_MINUTE_WITH_CONTACT}: a theme takes "
+                "about two minutes there instead of twenty seconds; add "
+                "`crawl: {contact: YOUR_EMAIL}` to the settings"
+            )
+
+    def _interval(self) -> float:
+        if not is_wikimedia(self._url):
+            return 0
+        settings = self._context.settings
+        has_contact = bool(settings.crawl.contact)
+        rate = REQUESTS_A_MINUTE_WITH_CONTACT if has_contact else REQUESTS_A_MINUTE_UNIDENTIFIED
+        # Each language is a host with its own queue, but they share one allowance.
+        languages = {theme.language for theme in settings.themes}
+        return MARGIN * 60 / rate * max(len(languages), 1)
+
+    async def query(self, parameters: Parameters) -> Answer:
+        """One complete batch of pages, however many replies their properties are spread over."""
+        pages: dict[str, WikiPage] = {}
+        renamed: dict[str, str] = {}
+        continuation: Parameters = {}
+        for _ in range(MAX_CONTINUATIONS):
+            reply = await self._ask({**_ALWAYS, **parameters, **continuation})
+            for page in reply.query.pages:
+                if not page.missing and not page.invalid:
+                    pages[page.title] = _merged(pages.get(page.title), page)
+            renamed |= {each.old: each.to for each in reply.query.normalized}
+            renamed |= {each.old: each.to for each in reply.query.redirects}
+            if reply.batchcomplete or not reply.continuation:
+                return Answer(pages, renamed, reply.continuation)
+            continuation = reply.continuation
+        raise SourceError(f"its answer does not end after {MAX_CONTINUATIONS} replies")
+
+    async def look_up(self, titles: Iterable[str], parameters: Parameters) -> Answer:
+        """The pages with these titles, one of `title_batches`, with redirects followed."""
+        return await self.query({"titles": "|".join(titles), "redirects": 1, **parameters})
+
+    async def _ask(self, parameters: Parameters) -> _Reply:
+        try:
+            return await self._context.services.ask(self._url, parameters, _parse, self.policy)
+        except SourceError as error:
+            has_contact = self._context.settings.crawl.contact
+            limited = "try again later" if has_contact else "set crawl.contact to be allowed more"
+            remedies: dict[int | None, str] = {
+                403: limited,
+                404: "give the address of the wiki's api.php",
+                429: limited,
+            }
+            raise with_remedy(error, remedies) from None
+
+
+def _parse(body: bytes) -> _Reply:
+    """The API's errors come with HTTP 200."""
+    reply = msgspec.json.decode(body, type=_Reply)
+    if reply.error and reply.error.code in _BUSY:
+        raise RetryLater(f"it is too busy ({reply.error.code}); try again later", MAX_LAG_SECONDS)
+    if reply.error:
+        raise SourceError(f"it answered {reply.error.code[:60]}: {reply.error.info[:200]}")
+    if reply == _Reply():
+        raise ValueError("not a reply of the API")
+    return reply
+
+
+def _merged(earlier: WikiPage | None, later: WikiPage) -> WikiPage:
+    if earlier is None:
+        return later
+    fields: dict[str, Any] = {
+        name: value or getattr(later, name)
+        for name, value in msgspec.structs.asdict(earlier).items()
+    }
+    return WikiPage(**fields | {"categories": earlier.categories + later.categories})

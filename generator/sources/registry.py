@@ -1,0 +1,15 @@
+"""From an entry of `sources` to the source itself."""
+
+from importlib import import_module
+
+from generator.context import Context
+from generator.settings.sources import AnySource, kind_of
+from generator.sources.protocol import Source
+
+
+def open_source(settings: AnySource, context: Context) -> Source:
+    """The kind `feed` is the class FeedSource in feed.py. Only the kinds in use are imported."""
+    kind = kind_of(type(settings))
+    source_class = getattr(import_module(f"generator.sources.{kind}"), f"{kind.title()}Source")
+    source: Source = source_class(settings, context)
+    return source

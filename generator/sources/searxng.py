@@ -1,0 +1,84 @@
+"""The whole web, through a SearXNG instance's JSON interface."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from generator.context import Context
+from generator.crawl.services import Policy
+from generator.errors import SourceError
+from generator.model.hit import Hit
+from generator.model.split import Query
+from generator.settings.sources import SearxngSettings
+from generator.sources.searching import ResultPage, page_through, search_terms, with_remedy
+from generator.urls import origin_of
+
+MAX_PAGES = 50  # of ten results or more
+PAGES_IN_FLIGHT = 2
+MAX_ENGINES_NAMED = 5
+
+_REMEDIES: dict[int | None, str] = {
+    401: "it wants a login; write its address as https://USER:PASSWORD@HOST/",
+    403: "its JSON output is off; add json to search.formats in its settings.yml",
+    404: "no SearXNG answers there; give the address of its front page",
+    429: (
+        "its limiter allows a program only a few searches an hour; "
+        "run your own instance, with server.limiter: false in its settings.yml"
+    ),
+}
+
+
+class _Result(Struct):
+    url: str | None = None  # answers and infoboxes may lack one
+    title: str | None = None
+
+
+class _Reply(Struct):
+    results: list[_Result]
+    unresponsive_engines: list[list[object]] = []  # each a name, then a reason
+
+    def trouble(self) -> str:
+        engines = self.unresponsive_engines[:MAX_ENGINES_NAMED]
+        return ", ".join(": ".join(str(part)[:60] for part in engine[:2]) for engine in engines)
+
+
+class SearxngSource:
+    searches = True
+
+    def __init__(self, settings: SearxngSettings, context: Context) -> None:
+        self.name = f"searxng ({origin_of(settings.searxng)})"
+        self._context = context
+        parts = urlsplit(settings.searxng)
+        path = parts.path.rstrip("/").removesuffix("/search") + "/search"
+        self._url = parts._replace(path=path, fragment="").geturl()
+
+    def hits(self, query: Query) -> AsyncIterator[Hit]:
+        return page_through(partial(self._page, query), MAX_PAGES, PAGES_IN_FLIGHT)
+
+    async def _page(self, query: Query, number: int) -> ResultPage:
+        parameters: dict[str, str | int] = {
+            "q": search_terms(query),
+            "format": "json",
+            "language": query.language,
+            "pageno": number,
+        }
+        parse = partial(_parse, is_first=number == 1)
+        try:
+            reply = await self._context.services.ask(self._url, parameters, parse, Policy())
+        except SourceError as error:
+            raise with_remedy(error, _REMEDIES) from None
+        return ResultPage([Hit(each.url, each.title or "") for each in reply.results if each.url])
+
+
+def _parse(body: bytes, is_first: bool) -> _Reply:
+    """Some engine is nearly always down, so an empty later page is just the end of the results."""
+    reply = msgspec.json.decode(body, type=_Reply)
+    if is_first and not reply.results and reply.unresponsive_engines:
+        raise SourceError(
+            f"no results, and its engines are unresponsive ({reply.trouble()}); "
+            "try again later, or enable other engines in its settings.yml"
+        )
+    return reply
