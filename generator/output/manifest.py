@@ -11,7 +11,7 @@ MANIFEST = ".annai-manifest"
 _HEADING = "# Annai wrote these files, and may replace or delete them."
 # No step starts with a dot, which rules out `..` and `.git` alike.
 _STEP = r"[^./\\:#\x00-\x1f][^/\\:\x00-\x1f]*"
-_SITE_PATH = re.compile(rf"{_STEP}(?:/{_STEP})*|\.nojekyll")
+_SITE_PATH = re.compile(rf"{_STEP}(?:/{_STEP})*")
 
 
 def is_site_path(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""Deploying a built site: one file for each kind of target."""
