@@ -1,0 +1,27 @@
+# The sample portal. Its pages and readers are fictional (see examples/README.md), and it builds
+# with no network. To start a portal of your own, run `annai init KEYWORD` in an empty folder.
+site:
+  title: ことばの案内所
+  description: 同じことばの、ちがう意味。架空のページで作った Annai の見本です。
+  language: ja
+
+sources:
+  - pages: examples/web
+
+exclude: [otoku-matome.example]
+
+themes:
+  - バス
+  - ドライバー
+  - keywords: [crane]
+    language: en
+
+community: [examples/community.csv]
+categories: examples/categories.tsv
+recommendations: 6
+
+users:
+  - {id: angler, name: 釣り好き}
+  - {id: commuter, name: バス通勤}
+  - {id: birdwatcher, name: 野鳥好き}
+  - {id: woodworker, name: 日曜大工, bookmarks: examples/woodworker.html}
