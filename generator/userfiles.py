@@ -104,10 +104,8 @@ def read_table(
         if header := _header(line, columns, required):
             break
     else:
-        raise UsageError(
-            f"{path}: no header names the {' and '.join(required)} column{'s' * (len(required) > 1)}"
-            f"; start the file with a line such as {','.join(islice(columns, 5))}"
-        )
+        missing, example = " and ".join(required), ",".join(islice(columns, 5))
+        raise UsageError(f"{path}: no header has {missing}; start with a line like {example}")
     delimiter, width, places = header
     pick = itemgetter(*(places.get(name, -1) for name in columns))
     for number, cells in split_rows(lines, delimiter, bad, header_line):

@@ -6,17 +6,19 @@ from functools import cache
 from pathlib import Path
 
 from generator.audience import entries
-from generator.audience.formats.table import COLUMNS, is_private, split_tags, unescape_formula
+from generator.audience.formats.table import COLUMNS, split_tags, unescape_formula
 from generator.language.text import one_line
 from generator.model.audience import Bookmark
 from generator.userfiles import BadRows, read_table
 
+Community = dict[str, list[Bookmark]]  # by member
+
 _COLUMNS = {"user": ("userid", "username", "member", "ユーザー", "ユーザ", "利用者")} | COLUMNS
 
 
-def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> dict[str, list[Bookmark]]:
+def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> Community:
     """Bookmarks by member, private ones included. A name means one person in all the files."""
-    members: dict[str, list[Bookmark]] = defaultdict(list)
+    members: Community = defaultdict(list)
     # Rows repeat their cells, so each distinct one is checked once and held once.
     name_in = cache(one_line)
     url_in = cache(entries.clean_url)
@@ -28,7 +30,7 @@ def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> dict[s
                 user, link, title, tags, time, private, shared = cells
                 if (name := name_in(user)) and (url := url_in(link)):
                     when = entries.clean_time(time, line, bad) if time else None
-                    hidden = bool(private or shared) and is_private(private, shared)
+                    hidden = bool(private or shared) and entries.is_private(private, shared)
                     members[name].append(
                         Bookmark(url, title_in(title), tags_in(tags), when, hidden)
                     )

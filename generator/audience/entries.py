@@ -1,13 +1,13 @@
 """A bookmark as its file spells it, and the checks that make it safe to use."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 
 from generator.audience.times import parse_time
-from generator.language.text import one_line
+from generator.language.text import fold, one_line
 from generator.urls import is_web_url, without_secrets
 from generator.userfiles import BadRows
 
@@ -16,6 +16,8 @@ MAX_TAG_LENGTH = 100
 MAX_TAGS = 100
 NOT_A_URL = "left out: the URL is missing or not a whole web address (https://...)"
 
+_NO = ("", "0", "0.0", "false", "no", "n", "f", "off", "public", "いいえ", "公開")
+_YES = ("1", "1.0", "true", "yes", "y", "t", "on", "public", "はい", "公開")
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+-]*:", re.IGNORECASE)
 
 
@@ -30,6 +32,21 @@ class Entry(Struct, frozen=True, gc=False):
     private: bool = False
     folders: tuple[str, ...] = ()
     has_comment: bool = False
+
+
+def numbered(matches: Iterable[re.Match[str]]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Successive matches in one text, each with its line."""
+    line, position = 1, 0
+    for match in matches:
+        line += match.string.count("\n", position, match.start())
+        position = match.start()
+        yield line, match
+
+
+def is_private(private: str, shared: str) -> bool:
+    """Whether either mark says so. One that is not understood counts as private."""
+    shared = fold(shared).strip()
+    return fold(private).strip() not in _NO or (shared != "" and shared not in _YES)
 
 
 def clean_url(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading a user's own bookmarks, in whichever format the file turns out to be."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
@@ -9,9 +10,15 @@ from msgspec import Struct
 
 from generator.audience import entries
 from generator.audience.entries import Entry
-from generator.audience.formats import table
+from generator.audience.formats import netscape, pinboard, table, xml_feed
+from generator.errors import UsageError
 from generator.model.audience import Bookmark
-from generator.userfiles import BadRows
+from generator.userfiles import BadRows, open_text, read_text
+
+_OPENING_LENGTH = 20_000
+_JSON = re.compile(r'\[\s*[\]{]|\{\s*"')
+_HTML = re.compile(r"netscape-bookmark|<d[lt][\s>]|time_added=|pocket export", re.IGNORECASE)
+_FORMATS = "Annai reads bookmark HTML, Hatena's Atom and RSS, Pinboard's JSON, and CSV"
 
 
 class Saved(Struct, frozen=True, gc=False):
@@ -23,7 +30,6 @@ class Saved(Struct, frozen=True, gc=False):
 
 class Omission(Enum):
     OTHER_SCHEME = auto()
-    BAD_ROW = auto()
     SECRET = auto()
     COMMENT = auto()
 
@@ -35,14 +41,27 @@ class Export(Struct, frozen=True):
 
 def read_export(path: Path, warn: Callable[[str], None]) -> Export:
     with BadRows(path, warn) as bad:
-        return _checked(_entries(path, bad), bad)
+        export = checked(_entries(path, bad), bad)
+    if bad.count and not export.saved:
+        raise UsageError(f"{path}: none of its bookmarks could be read; {_FORMATS}")
+    return export
 
 
 def _entries(path: Path, bad: BadRows) -> Iterator[Entry]:
-    return table.read_entries(path, bad)
+    with open_text(path) as file:
+        opening = file.read(_OPENING_LENGTH).lstrip()
+    if _JSON.match(opening):
+        return pinboard.read_entries(read_text(path), bad)
+    if not opening.startswith("<"):
+        return table.read_entries(path, bad)
+    if xml_feed.is_feed(opening):
+        return xml_feed.read_entries(read_text(path), bad)
+    if _HTML.search(opening):
+        return netscape.read_entries(read_text(path))
+    raise UsageError(f"{path}: not a bookmark export; {_FORMATS}")
 
 
-def _checked(found: Iterable[Entry], bad: BadRows) -> Export:
+def checked(found: Iterable[Entry], bad: BadRows) -> Export:
     saved: list[Saved] = []
     omitted: Counter[Omission] = Counter()
     for entry in found:

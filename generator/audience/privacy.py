@@ -13,13 +13,15 @@ from generator.model.audience import Bookmark, Reader
 from generator.settings.audience import UserSettings
 from generator.urls import host_of, url_key
 
+Networks = Sequence[IPv4Network | IPv6Network]
+
 _INTRANET_NAME = re.compile(
     r"^[^.]*$|^[\d.]+$|\.(?:local|localhost|localdomain|lan|home|home\.arpa|internal|intranet|intra"
     r"|corp|private|ts\.net)$"
 )
 
 
-def is_intranet(url: str, allowed: Iterable[IPv4Network | IPv6Network] = ()) -> bool:
+def is_intranet(url: str, allowed: Networks = ()) -> bool:
     """Whether the address itself shows that the page is not on the public web."""
     host = host_of(url)
     if not host[-1:].isalpha():
@@ -41,6 +43,14 @@ def merged(saved: Iterable[Saved]) -> list[Saved]:
     return list(pages.values())
 
 
+def each_page_once(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
+    return [each.bookmark for each in merged(map(Saved, bookmarks))]
+
+
+def not_private(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
+    return [bookmark for bookmark in bookmarks if not bookmark.private]
+
+
 def _joined(first: Saved, second: Saved) -> Saved:
     a, b = first.bookmark, second.bookmark
     tags = _union(a.tags, b.tags)
@@ -59,7 +69,7 @@ def _with_folders(saved: Saved) -> Bookmark:
     )
 
 
-def public_part(user: UserSettings, saved: Iterable[Saved]) -> list[Bookmark]:
+def _public_part(user: UserSettings, saved: Iterable[Saved]) -> list[Bookmark]:
     """The bookmarks that are not private, with only the tags that may be shown."""
     return [
         _with_folders(each) if user.reveal_interests else each.bookmark
@@ -68,12 +78,19 @@ def public_part(user: UserSettings, saved: Iterable[Saved]) -> list[Bookmark]:
     ]
 
 
-def as_reader(user: UserSettings, saved: Sequence[Saved]) -> Reader:
+def shared_part(user: UserSettings, saved: Iterable[Saved], allowed: Networks) -> list[Bookmark]:
+    """What other users' recommendations may draw on."""
+    public = _public_part(user, saved) if user.share else []
+    return [bookmark for bookmark in public if not is_intranet(bookmark.url, allowed)]
+
+
+def as_reader(user: UserSettings, saved: Sequence[Saved], also_saved: Sequence[str] = ()) -> Reader:
+    unused = [s.bookmark.url for s in saved if s.bookmark.private and not user.use_private]
     used = [_with_folders(each) for each in saved if user.use_private or not each.bookmark.private]
     return Reader(
         user.id,
         used,
-        also_saved=[s.bookmark.url for s in saved if s.bookmark.private and not user.use_private],
-        public_tags=frozenset(chain.from_iterable(b.tags for b in public_part(user, saved))),
+        also_saved=[*also_saved, *unused],
+        public_tags=frozenset(chain.from_iterable(b.tags for b in _public_part(user, saved))),
         title_words_public=user.reveal_interests and not any(b.private for b in used),
     )

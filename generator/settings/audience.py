@@ -58,7 +58,7 @@ class UserSettings(Section):
 
 def _categories(value: Any, info: ValidationInfo) -> Path | WikipediaSettings:
     if value == "wikipedia":
-        return WikipediaSettings()
+        value = {}
     if isinstance(value, str):
         return existing_path(Path(value), info)
     return WikipediaSettings.model_validate(value)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+from generator.audience.categories.api import ask_categories
 from generator.audience.categories.table import read_categories
 from generator.cache import digest
 from generator.context import Context
@@ -22,7 +23,7 @@ async def load_categories(
     source = context.settings.categories
     if isinstance(source, Path):
         return _from_table(source, _tags_in_use(readers, community.values()), context)
-    return {}
+    return await ask_categories(source, readers, context) if source else {}
 
 
 def _tags_in_use(readers: Sequence[Reader], members: Iterable[Sequence[Bookmark]]) -> set[str]:

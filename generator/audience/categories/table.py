@@ -1,7 +1,7 @@
 """The `categories` table: a title and one of its categories on each line."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from generator.language.text import fold_tag, one_line
 from generator.userfiles import MAX_LINES_ABOVE_HEADER, BadRows, read_lines, split_rows
 
 _PREFIX = re.compile("^(?:category|カテゴリ):", re.IGNORECASE)
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _HEADER = ("title", "category")
 
 
@@ -20,7 +21,7 @@ def read_categories(path: Path, wanted: Set[str], bad: BadRows) -> dict[str, lis
     delimiter = _delimiter(path, "".join(opening))
     found: dict[str, dict[str, None]] = {}
     title, tag = None, ""
-    for line, cells in split_rows(chain(opening, lines), delimiter, bad):
+    for line, cells in _rows(chain(opening, lines), delimiter, bad):
         if len(cells) < 2 or not cells[0] or not cells[1]:
             if "".join(cells).strip() and not cells[0].startswith(("#", "sep=")):
                 bad.add(line, "left out: expected a title, a tab and a category")
@@ -37,6 +38,20 @@ def _delimiter(path: Path, opening: str) -> str:
     if opening.strip() and delimiter not in opening:
         raise UsageError(f"{path}: expected a title, a tab and a category on each line")
     return delimiter
+
+
+def _rows(lines: Iterator[str], delimiter: str, bad: BadRows) -> Iterator[tuple[int, list[str]]]:
+    if delimiter != "\t":
+        yield from split_rows(lines, delimiter, bad)
+        return
+    # Titles may start with a quotation mark, so only a spreadsheet's way of quoting is undone.
+    for number, line in enumerate(lines, 1):
+        cells = line.rstrip("\n").split("\t")
+        yield number, list(map(_unquoted, cells)) if '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _category(cell: str) -> str:

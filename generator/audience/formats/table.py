@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from generator.audience.entries import Entry
-from generator.language.text import fold
+from generator.audience.entries import Entry, is_private
 from generator.userfiles import BadRows, read_table
 
 COLUMNS = {
@@ -24,8 +23,6 @@ _EXPORT_COLUMNS = COLUMNS | {
     "highlights": (),
     "favorite": (),  # only Raindrop has it
 }
-_NO = ("", "0", "0.0", "false", "no", "n", "f", "off", "public", "いいえ", "公開")
-_YES = ("1", "1.0", "true", "yes", "y", "t", "on", "public", "はい", "公開")
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 
 
@@ -49,12 +46,6 @@ def read_entries(path: Path, bad: BadRows) -> Iterator[Entry]:
 
 def split_tags(cell: str) -> list[str]:
     return unescape_formula(cell).split("|")
-
-
-def is_private(private: str, shared: str) -> bool:
-    """Whether either mark says so. One that is not understood counts as private."""
-    shared = fold(shared).strip()
-    return fold(private).strip() not in _NO or (shared != "" and shared not in _YES)
 
 
 def escape_formula(cell: str) -> str:

@@ -1,0 +1,35 @@
+"""Users' `feeds`, as candidates."""
+
+import asyncio
+
+from generator.audience.entries import clean_tags, clean_title, clean_url
+from generator.context import Context
+from generator.errors import SourceError
+from generator.model.audience import Candidate
+from generator.sources.documents import label_of
+from generator.sources.feed import load_feed
+from generator.urls import host_of
+
+
+async def load_feeds(context: Context) -> dict[str, list[Candidate] | None]:
+    """Each feed once, however many users name it; None for one that failed."""
+    locations = dict.fromkeys(feed for user in context.settings.users for feed in user.feeds)
+    loaded = await asyncio.gather(*(_candidates(location, context) for location in locations))
+    return dict(zip(locations, loaded, strict=True))
+
+
+async def _candidates(location: str, context: Context) -> list[Candidate] | None:
+    try:
+        feed = await load_feed(location, context)
+    except SourceError as error:
+        user = next(user for user in context.settings.users if location in user.feeds)
+        context.report.degrade(f"user {user.id}: feed ({label_of(location)}): {error}")
+        return None
+    title = clean_title(feed.title)
+    return [
+        Candidate(
+            url, clean_title(item.title), title or host_of(url), clean_tags(item.tags), item.summary
+        )
+        for item in feed.items
+        if (url := clean_url(item.url))
+    ]
