@@ -54,6 +54,22 @@ def host_of(url: str) -> str:
     return match["host"].lower().rstrip(".") if match else ""
 
 
+def authority_of(url: str) -> str:
+    """The host, with its port unless that is a usual one; "" for anything but a web URL."""
+    return _authority(match) if (match := _match(url)) else ""
+
+
+def _authority(match: re.Match[str]) -> str:
+    port = int(match["port"] or 80)
+    return match["host"].lower().rstrip(".") + ("" if port in (80, 443) else f":{port}")
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port. Messages name a service by this, as its path may be its password."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
 def _respell(part: str) -> str:
     if _PLAIN.fullmatch(part):
         return part
@@ -65,20 +81,19 @@ def _respell(part: str) -> str:
     )
 
 
+def _punycode(label: re.Match[str]) -> str:
+    return label[0] if label[0].isascii() else "xn--" + label[0].encode("punycode").decode()
+
+
 @lru_cache(maxsize=1 << 16)
 def url_key(url: str) -> str:
     """The form in which URLs are compared: equal for spellings of the same page."""
     match = _match(url)
     if not match:
         return url
-    host = match["host"].lower().rstrip(".").removeprefix("www.")
+    host = _authority(match).removeprefix("www.")
     if not host.isascii():
-        host = ".".join(
-            label if label.isascii() else "xn--" + label.encode("punycode").decode()
-            for label in host.split(".")
-        )
-    if match["port"] and int(match["port"]) not in (80, 443):
-        host += f":{int(match['port'])}"
+        host = re.sub(r"[^.:]+", _punycode, host)
     key = host + _INDEX_FILE.sub("", _respell(match["path"] or "")).rstrip("/")
     pairs = [p for p in (match["query"] or "").split("&") if p and not _is_noise(p)]
     if pairs:
@@ -105,16 +120,14 @@ def without_secrets(url: str) -> str:
         return url
     if match["query"]:
         kept = "&".join(pair for pair in match["query"].split("&") if not _is_secret(pair))
-        url = url[: match.start("query") - 1] + (f"?{kept}" if kept else "") + url[match.end("query") :]
+        url = (
+            url[: match.start("query") - 1]
+            + (f"?{kept}" if kept else "")
+            + url[match.end("query") :]
+        )
     if match["login"]:
         url = url[: match.start("login")] + url[match.end("login") :]
     return url
-
-
-def service_name(url: str) -> str:
-    """How messages name a service or feed: by origin alone, as its path may be its password."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
 @cache

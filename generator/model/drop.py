@@ -7,6 +7,7 @@ from msgspec import Struct
 
 class Cause(StrEnum):
     GONE = "dead link"
+    NO_SUCH_HOST = "no such host"
     UNAVAILABLE = "unavailable"
     NOT_CACHED = "not in the cache"
     FORBIDDEN_ADDRESS = "address not allowed"
@@ -30,3 +31,8 @@ class Drop(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}" if self.detail else str(self.cause)
+
+
+DEAD = frozenset({Cause.GONE, Cause.NO_SUCH_HOST})
+# These say nothing about the page, so a listed link stays as it was.
+INCONCLUSIVE = frozenset({Cause.UNAVAILABLE, Cause.NOT_CACHED, Cause.UNREADABLE})

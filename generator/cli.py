@@ -1,0 +1,60 @@
+"""The command line: which commands there are, and how failures end."""
+
+import io
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from generator import __version__
+from generator.commands.build import build
+from generator.commands.explain import explain
+from generator.commands.inspect import inspect
+from generator.commands.serve import serve
+from generator.errors import AnnaiError
+
+# Plain help, because importing rich would double the time that --help takes.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(build)
+app.command()(serve)
+app.command()(explain)
+app.command()(inspect)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"annai {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _annai(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Build a link portal that splits pages by what each keyword means."""
+
+
+def run() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a legacy console must not fail on Japanese
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="annai")
+    except AnnaiError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from generator.report import printable
+
+    print(printable(f"error: {message}"), file=sys.stderr)
+    sys.exit(status)

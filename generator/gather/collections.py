@@ -1,0 +1,85 @@
+"""Sources that cannot search, such as folders and feeds: read once, then sifted for each theme."""
+
+import asyncio
+import math
+from collections import defaultdict
+
+from msgspec import Struct
+
+from generator.context import Context
+from generator.gather.exclusions import Exclusions
+from generator.gather.library import Library
+from generator.gather.offers import Offer
+from generator.language.text import fold
+from generator.model.hit import Hit
+from generator.model.page import Page
+from generator.model.split import Query
+from generator.settings.sources import AnySource
+from generator.sources.protocol import Source
+from generator.urls import url_key
+
+PAGES_AT_ONCE = 2000
+
+Keywords = tuple[str, ...]
+
+
+class Collection(Struct, frozen=True):
+    matches: dict[Keywords, list[Hit]]  # best first
+    unread: list[Hit]  # these might have matched, so each theme reports them
+    local: dict[str, Hit]  # by url_key: the pages that need no fetching
+    failed: bool
+
+
+class Collections:
+    def __init__(self, context: Context, library: Library) -> None:
+        self._context = context
+        self._library = library
+        self._tasks: dict[AnySource, asyncio.Task[Collection]] = {}
+
+    async def get(self, settings: AnySource, source: Source, query: Query) -> Collection:
+        if settings not in self._tasks:
+            self._tasks[settings] = asyncio.create_task(self._sift(settings, source, query))
+        return await self._tasks[settings]
+
+    def local_hits(self) -> dict[str, Hit]:
+        """Of every collection, once the themes are gathered."""
+        order = dict.fromkeys(s for theme in self._context.settings.themes for s in theme.sources)
+        found = [self._tasks[each].result().local for each in order if each in self._tasks]
+        return {key: hit for local in found for key, hit in local.items()}
+
+    async def _sift(self, settings: AnySource, source: Source, query: Query) -> Collection:
+        portal = self._context.settings
+        themes = [theme for theme in portal.themes if settings in theme.sources]
+        folded = {theme.keywords: [fold(word) for word in theme.keywords] for theme in themes}
+        exclusions = [Exclusions((*portal.exclude, *theme.exclude)) for theme in themes]
+        offer = Offer(source, query, self._context)
+        hits = [hit async for hit in offer]
+        scored: defaultdict[Keywords, list[tuple[float, int]]] = defaultdict(list)
+        unread: list[int] = []
+        waiting = enumerate(hits)
+
+        async def sift_some() -> None:
+            for index, hit in waiting:
+                is_wanted = not all(each.match(hit.url) for each in exclusions)
+                reading = await self._library.read(hit) if is_wanted else None
+                self._context.report.progress(source.name, index + 1, len(hits))
+                if reading is None or reading.dropped:
+                    unread.append(index)
+                    continue
+                text = searchable_text(self._library.page(reading))
+                for keywords, words in folded.items():
+                    if all(word in text for word in words):
+                        density = sum(map(text.count, words)) / math.sqrt(len(text))
+                        scored[keywords].append((-density, index))
+
+        await asyncio.gather(*(sift_some() for _ in range(min(PAGES_AT_ONCE, len(hits)))))
+        return Collection(
+            matches={words: [hits[i] for _, i in sorted(scored[words])] for words in folded},
+            unread=[hits[index] for index in sorted(unread)],
+            local={url_key(hit.url): hit for hit in hits if hit.load or hit.text is not None},
+            failed=offer.failed,
+        )
+
+
+def searchable_text(page: Page) -> str:
+    return fold(f"{page.title}\n{page.text}\n{page.list_text}")

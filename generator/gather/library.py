@@ -1,0 +1,100 @@
+"""Getting a hit's page read: once, however many themes and builds want it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator import methods
+from generator.cache import code_version, digest
+from generator.context import Context
+from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
+from generator.model.hit import Hit
+from generator.model.page import Document, Page
+from generator.workers import JobFailed
+
+
+class Reading(Struct, frozen=True):
+    """A page without its text, which waits in the cache so that large builds stay small."""
+
+    outline: Page
+    key: str = ""  # empty if there is no text to load
+    stamp: str = ""
+    failure: Drop | None = None  # of the latest fetch; the outline may be of an older copy
+
+    @property
+    def dropped(self) -> Drop | None:
+        return self.failure or self.outline.dropped
+
+
+class Library:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._method = context.settings.method
+        self._in_progress: dict[str, asyncio.Task[Page]] = {}
+        self.emphasised: dict[str, Page] = {}  # for the second paper's counts by domain
+
+    async def read(self, hit: Hit) -> Reading:
+        if hit.text is not None:
+            reading = await self._read_given(hit.url, hit.title, hit.text)
+        elif hit.load:
+            reading = await self._read_local(hit.url, hit.load)
+        else:
+            reading = await self._read_remote(hit.url)
+        if reading.outline.emphasis:
+            self.emphasised[hit.url] = replace(reading.outline, url=hit.url)
+        return reading
+
+    def page(self, reading: Reading) -> Page:
+        return self._context.cache.get(reading.key, Page, reading.stamp) or reading.outline
+
+    async def _read_given(self, url: str, title: str, text: str) -> Reading:
+        job = partial(self._context.workers.run, methods.read_given, url, title, text)
+        return await self._once(url, f"given {digest(url, title, text)}", "", job)
+
+    async def _read_local(self, url: str, load: Callable[[], Document | Drop]) -> Reading:
+        async with self._context.workers.room:
+            if isinstance(document := load(), Drop):
+                return Reading(Page(url), failure=document)
+            job = partial(self._context.workers.run, methods.read, self._method, document)
+            return await self._once(url, f"local {self._method} {url}", digest(document), job)
+
+    async def _read_remote(self, url: str) -> Reading:
+        web, workers = self._context.web, self._context.workers
+        visit = await web.visit(url)
+        copy, failure = visit.copy, visit.failure
+        if copy is None or (failure and failure.cause not in DEAD | INCONCLUSIVE):
+            return Reading(Page(url), failure=failure)
+
+        async def job() -> Page:
+            async with workers.room:
+                if isinstance(document := web.document(visit), Drop):
+                    raise JobFailed(str(document))
+                return await workers.run(methods.read, self._method, document)
+
+        content = digest(copy.final_url, copy.digest, copy.content_type, copy.robots_header)
+        reading = await self._once(url, f"remote {self._method} {visit.url}", content, job)
+        return replace(reading, failure=failure) if failure else reading
+
+    async def _once(
+        self, url: str, key: str, content: str, job: Callable[[], Awaitable[Page]]
+    ) -> Reading:
+        cache, stamp = self._context.cache, content + code_version()
+
+        async def read_and_store() -> Page:
+            try:
+                page = await job()
+                cache.put(key, page, stamp)
+            except JobFailed as failure:  # not stored, as the machine may be to blame
+                page = Page(url, dropped=Drop(Cause.UNREADABLE, str(failure)))
+            finally:
+                del self._in_progress[key + stamp]
+            return page
+
+        if (page := cache.get(key, Page, stamp)) is None:
+            if key + stamp not in self._in_progress:
+                self._in_progress[key + stamp] = asyncio.create_task(read_and_store())
+            page = await self._in_progress[key + stamp]
+        return Reading(replace(page, text=""), key, stamp)

@@ -1,0 +1,136 @@
+"""Gathering each theme's pages and having them split by sense."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from generator import methods
+from generator.cache import code_version, digest
+from generator.context import Context
+from generator.gather.candidates import Candidate, Candidates
+from generator.gather.collections import Collections
+from generator.gather.library import Library
+from generator.language.text import one_line
+from generator.model.drop import Cause, Drop
+from generator.model.harvest import Finding, Harvest
+from generator.model.page import Page
+from generator.model.split import DeclaredSense, Query, Split
+from generator.settings.themes import ThemeSettings
+from generator.urls import url_key
+from generator.workers import SECONDS_PER_JOB, JobFailed
+
+THEMES_AT_ONCE = 24
+
+
+class Harvester:
+    def __init__(self, context: Context, library: Library, collections: Collections) -> None:
+        self._context = context
+        self._library = library
+        self._collections = collections
+        self._gathering = asyncio.Semaphore(THEMES_AT_ONCE)
+        self._splitting = asyncio.Semaphore(context.workers.count)  # bounds the text in memory
+        self.matched_exclusions: dict[str, set[str]] = {}  # by theme
+
+    async def harvest(self, theme: ThemeSettings, remembered: Collection[str]) -> Harvest:
+        """`remembered` are the links now on the site, which are checked even if not offered."""
+        async with self._gathering:
+            candidates = Candidates(theme, self._context, self._library, self._collections)
+            await candidates.add_from_sources()
+            await candidates.add_from_link_collections()
+            await candidates.add_urls(theme.editors_urls, "themes.yaml")
+            await candidates.add_urls(remembered, "")
+            usable, dropped = _screened(candidates, {url_key(url) for url in remembered})
+            self.matched_exclusions[theme.id] = candidates.exclusions.matched
+            try:
+                split = await self._split(theme, _query(theme, candidates.found), usable)
+            except JobFailed as failure:
+                self._context.report.degrade(f"{theme.title}: could not be split: {failure}")
+                drop = Drop(Cause.UNREADABLE, str(failure))
+                split = Split((), (), {each.hit.url: drop for each in usable})
+            findings = _findings(candidates.found, dropped, split)
+            return Harvest(split, findings, candidates.source_failed)
+
+    async def _split(self, theme: ThemeSettings, query: Query, usable: list[Candidate]) -> Split:
+        if not usable:
+            return Split((), (), {})
+        context, key = self._context, f"split {theme.id}"
+        method = context.settings.method
+        inputs = [(c.hit.url, _title(c), c.reading.key, c.reading.stamp) for c in usable]
+        stamp = digest(code_version(), method, query, inputs)
+        if (split := context.cache.get(key, Split, stamp)) is None:
+            async with self._splitting:
+                pages = [self._page(each) for each in usable]
+                seconds = 4 * SECONDS_PER_JOB + len(pages) / 10
+                split = await context.workers.run(
+                    methods.split, method, query, pages, seconds=seconds
+                )
+            context.cache.put(key, split, stamp)
+        return split
+
+    def _page(self, candidate: Candidate) -> Page:
+        page = self._library.page(candidate.reading)
+        return replace(page, url=candidate.hit.url, title=_title(candidate))
+
+
+def _title(candidate: Candidate) -> str:
+    return candidate.reading.outline.title or one_line(candidate.hit.title)[:200]
+
+
+def _screened(
+    candidates: Candidates, remembered: set[str]
+) -> tuple[list[Candidate], dict[str, Drop]]:
+    """The candidates that go on to be split, and what is wrong with any, by key."""
+    usable, dropped = [], {}
+    first_to_reach: dict[str, str] = {}
+    # Links already on the site go first, so that a new alias does not displace one.
+    for key in sorted(candidates.found, key=lambda key: key not in remembered):
+        candidate = candidates.found[key]
+        reading, page = candidate.reading, candidate.reading.outline
+        flaw = candidates.exclusion_of(candidate) or page.dropped or candidate.refusal
+        if not flaw and page.mainly_link_list:
+            flaw = Drop(Cause.LINK_LIST)
+        # An older copy of a listed page stands in, so a bad day does not reshuffle the senses.
+        has_text = reading.key and (not reading.failure or key in remembered)
+        if has_text and not flaw:
+            first = first_to_reach.setdefault(url_key(page.url), candidate.hit.url)
+            if first == candidate.hit.url:
+                usable.append(key)
+            else:
+                flaw = Drop(Cause.DUPLICATE, f"it leads to the same page as {first}")
+        if drop := flaw or reading.failure:
+            dropped[key] = drop
+    chosen = set(usable)
+    return [each for key, each in candidates.found.items() if key in chosen], dropped
+
+
+def _query(theme: ThemeSettings, found: Mapping[str, Candidate]) -> Query:
+    names = dict.fromkeys(each.hit.sense_name for each in found.values() if each.hit.sense_name)
+    declared = (
+        DeclaredSense(
+            sense.sense, sense.words, tuple(found[url_key(url)].hit.url for url in sense.examples)
+        )
+        for sense in theme.senses
+        if sense.is_declared
+    )
+    return Query(theme.keywords, theme.language, tuple(map(one_line, names)), tuple(declared))
+
+
+def _findings(
+    found: Mapping[str, Candidate], dropped: Mapping[str, Drop], split: Split
+) -> dict[str, Finding]:
+    picks = [*split.other, *(pick for group in reversed(split.groups) for pick in group.picks)]
+    why = {pick.url: pick.why for pick in picks}
+    return {
+        key: Finding(
+            url=each.hit.url,
+            origin=each.origin,
+            title=_title(each),
+            sentences=each.reading.outline.sentences,
+            published=each.reading.outline.published or each.hit.published,
+            dropped=split.dropped.get(each.hit.url) or dropped.get(key),
+            why=why.get(each.hit.url, ""),
+            was_read=bool(each.reading.key),
+        )
+        for key, each in found.items()
+    }

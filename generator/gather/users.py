@@ -1,0 +1,136 @@
+"""Users' pages: ranking, then reading the recommended pages for their key sentences."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+
+from generator import methods
+from generator.cache import code_version, digest
+from generator.context import Context
+from generator.gather.exclusions import Exclusions
+from generator.gather.library import Library
+from generator.memory.ageing import Moment
+from generator.memory.lock import LockedTheme, LockedUser
+from generator.model.audience import Advice, Audience, Candidate, Reader, Recommendation
+from generator.model.drop import Cause, Drop
+from generator.model.hit import Hit
+from generator.model.portal import Link
+from generator.urls import url_key
+
+SPARES = 10  # ranked beyond the number wanted, to stand in for pages that turn out to be gone
+PAGES_AT_ONCE = 2000
+
+# Any other page is recommended even if it cannot be read: people saved it.
+_NOT_RECOMMENDED = {
+    Cause.GONE,
+    Cause.NO_SUCH_HOST,
+    Cause.ROBOTS,
+    Cause.NOINDEX,
+    Cause.NO_CONTENT,
+    Cause.FORBIDDEN_ADDRESS,
+}
+
+
+def advise(
+    audience: Audience, themes: Iterable[LockedTheme], context: Context
+) -> dict[str, Advice]:
+    if not audience.readers:
+        return {}
+    settings = context.settings
+    pages = [
+        Candidate(link.url, link.title, origin, summary=" ".join(link.sentences))
+        for theme in themes
+        for origin, links in (
+            *((sense.label, sense.links) for sense in theme.senses),
+            (" ".join(theme.keywords), theme.other),
+        )
+        for link in links
+        if not link.dead_on
+    ]
+    count = settings.recommendations + SPARES
+    arguments = (settings.method, audience, pages, count, settings.site.language)
+    stamp = digest(code_version(), arguments)
+    if (advice := context.cache.get("advice", dict[str, Advice], stamp)) is None:
+        advice = methods.recommend(*arguments)  # here, as sending the community would double it
+        context.cache.put("advice", advice, stamp)
+    return advice
+
+
+def remembered_advice(before: LockedUser, reader: Reader) -> Advice:
+    """For a user whose feed failed: the page as it was, less what they have saved since."""
+    saved = set(map(url_key, (*reader.also_saved, *(each.url for each in reader.bookmarks))))
+    links = (link for link in before.links if url_key(link.url) not in saved)
+    return Advice(before.interests, tuple(Recommendation(e.url, e.title, e.reason) for e in links))
+
+
+class UserPages:
+    def __init__(
+        self,
+        context: Context,
+        library: Library,
+        themes: Iterable[LockedTheme],
+        local_hits: Mapping[str, Hit],
+    ) -> None:
+        self._context = context
+        self._library = library
+        self._local_hits = local_hits
+        self._listed = {url_key(e.url): e for theme in themes for _, e in theme.placed_links()}
+        self._read: dict[str, Link | None] = {}  # None where the page could not be read
+        self.dropped: dict[str, Drop] = {}
+        settings = context.settings
+        # A site that the editor keeps out of one theme is not wanted here either.
+        entries = (*settings.exclude, *(e for theme in settings.themes for e in theme.exclude))
+        self._exclusions = Exclusions(entries)
+
+    async def fill(
+        self, advice: Mapping[str, Advice], before: Mapping[str, LockedUser], moment: Moment
+    ) -> list[LockedUser]:
+        while unread := self._unread(advice.values()):
+            await self._read_all(unread)
+        return [
+            LockedUser(user, each.interests, self._links(each, before.get(user), moment))
+            for user, each in advice.items()
+        ]
+
+    def _chosen(self, advice: Advice) -> list[Recommendation]:
+        usable = [each for each in advice.recommendations if each.url not in self.dropped]
+        return usable[: self._context.settings.recommendations]
+
+    def _unread(self, advice: Iterable[Advice]) -> list[str]:
+        urls = dict.fromkeys(e.url for each in advice for e in self._chosen(each))
+        return [url for url in urls if url not in self._read]
+
+    async def _read_all(self, urls: Sequence[str]) -> None:
+        waiting = enumerate(urls, 1)
+
+        async def read_some() -> None:
+            for number, url in waiting:
+                self._read[url] = await self._read_one(url)
+                self._context.report.progress("recommendations", number, len(urls))
+
+        await asyncio.gather(*(read_some() for _ in range(min(PAGES_AT_ONCE, len(urls)))))
+        unresolved = [url for url, drop in self.dropped.items() if drop.cause is Cause.NO_SUCH_HOST]
+        if len(unresolved) * 2 > len(self._read) > 1:  # more likely our own network is down
+            for url in unresolved:
+                del self.dropped[url]
+
+    async def _read_one(self, url: str) -> Link | None:
+        if entry := self._exclusions.match(url):
+            self.dropped[url] = Drop(Cause.EXCLUDED, entry)
+            return None
+        if (link := self._listed.get(url_key(url))) and not link.dead_on:
+            return link
+        reading = await self._library.read(self._local_hits.get(url_key(url)) or Hit(url))
+        page, drop = reading.outline, reading.dropped
+        if drop and drop.cause in _NOT_RECOMMENDED:
+            self.dropped[url] = drop
+        return None if drop else Link(url, page.title, page.sentences, page.published)
+
+    def _links(self, advice: Advice, before: LockedUser | None, moment: Moment) -> tuple[Link, ...]:
+        earlier = {link.url: link for link in before.links} if before else {}
+        timestamp, links = moment.timestamp, []
+        for each in self._chosen(advice):
+            old = earlier.get(each.url)
+            page = self._read[each.url] or old or Link(each.url)
+            title, added = page.title or each.title, old.added if old else timestamp
+            links.append(Link(each.url, title, page.sentences, page.published, added, each.reason))
+        return tuple(links)

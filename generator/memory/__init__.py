@@ -1,0 +1,1 @@
+"""What lasts from build to build: themes.lock, identities, ageing and corrections."""

@@ -1,0 +1,103 @@
+"""Which links stay, given what was listed and what was found. No network, disk or clock."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
+from generator.model.harvest import Finding, Harvest
+from generator.model.portal import Link
+
+DEAD_BUILDS = 3  # on different days
+DEAD_DAYS = 7
+UNOFFERED_DAYS = 30
+
+
+class Moment(Struct, frozen=True):
+    now: datetime
+    offline: bool
+    accept_shrinkage: bool
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @property
+    def timestamp(self) -> str:
+        return self.now.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Health(Struct, frozen=True):
+    """How a theme's links fared, leaving aside those that were already on their way out."""
+
+    source_failed: bool
+    before: int
+    after: int
+    unreachable: int
+
+    @property
+    def shrank(self) -> bool:
+        return self.before > 1 and self.after * 2 <= self.before
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.before > 1 and self.unreachable * 2 >= self.before
+
+    def holds_links(self, moment: Moment) -> bool:
+        return self.source_failed or (self.shrank and not moment.accept_shrinkage)
+
+
+def goes_at_once(drop: Drop | None) -> bool:
+    """The page was excluded, opted out or turned into something else."""
+    return drop is not None and drop.cause not in DEAD and drop.cause not in INCONCLUSIVE
+
+
+def assess(listed: Mapping[str, Link], harvest: Harvest) -> Health:
+    findings = harvest.findings
+    sound = [
+        findings[key]
+        for key, link in listed.items()
+        if not link.dead_on and not link.unoffered_since and not goes_at_once(findings[key].dropped)
+    ]
+    causes = [each.dropped and each.dropped.cause for each in sound if each.origin]
+    new = sum(key not in listed and not each.dropped for key, each in findings.items())
+    return Health(
+        source_failed=harvest.source_failed,
+        before=len(sound),
+        after=sum(cause not in DEAD for cause in causes) + new,
+        unreachable=sum(cause in INCONCLUSIVE for cause in causes),
+    )
+
+
+def aged(link: Link, finding: Finding, health: Health, moment: Moment) -> Link | Drop:
+    """A listed link with its dates brought up to today, or the reason why it goes."""
+    drop, is_held = finding.dropped, health.holds_links(moment)
+    if drop and goes_at_once(drop):
+        return drop
+    # On a bad day, names that do not resolve more likely mean that our own network is down.
+    is_doubtful = drop and (
+        drop.cause in INCONCLUSIVE or (is_held and drop.cause is Cause.NO_SUCH_HOST)
+    )
+    if not moment.offline and not is_doubtful:
+        days = tuple(dict.fromkeys((*link.dead_on, moment.today.isoformat()))) if drop else ()
+        if drop and _is_long_dead(days, moment):
+            return drop
+        link = replace(link, dead_on=days)
+    if finding.origin:
+        return replace(link, unoffered_since="")
+    if is_held:
+        return link
+    since = link.unoffered_since or moment.today.isoformat()
+    if moment.accept_shrinkage or _days_since(since, moment) >= UNOFFERED_DAYS:
+        return Drop(Cause.AGED_OUT)
+    return replace(link, unoffered_since=since)
+
+
+def _is_long_dead(days: Sequence[str], moment: Moment) -> bool:
+    return len(days) >= DEAD_BUILDS and _days_since(days[0], moment) >= DEAD_DAYS
+
+
+def _days_since(day: str, moment: Moment) -> int:
+    return (moment.today - datetime.fromisoformat(day).date()).days

@@ -1,0 +1,162 @@
+"""The editor's choices, applied last so that they always win."""
+
+import difflib
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator.memory.identity import fingerprints
+from generator.memory.lock import LockedSense, LockedTheme
+from generator.model.portal import OTHER, Guide, Link
+from generator.settings.themes import GuideSettings, LinkSettings, SenseSettings, ThemeSettings
+from generator.slugs import disk_key
+from generator.urls import url_key, without_secrets
+
+KeyPath = tuple[str | int, ...]
+
+
+class Unmatched(Struct, frozen=True):
+    path: KeyPath  # within the theme's settings
+    message: str
+
+
+class Corrected(Struct, frozen=True):
+    theme: LockedTheme
+    guides: dict[str, Guide]  # by sense
+    hidden: dict[str, str]  # url_key -> the label of its hidden sense
+    unmatched: tuple[Unmatched, ...]
+
+
+def guide_of(settings: GuideSettings) -> Guide:
+    further = (Link(without_secrets(e.url), e.title or "") for e in settings.further_reading)
+    return Guide(settings.intro, settings.keeper or "", tuple(further))
+
+
+def corrected(theme: LockedTheme, settings: ThemeSettings) -> Corrected:
+    desk = _Desk(theme, settings)
+    for index, entry in enumerate(settings.senses):
+        desk.correct_sense(entry, ("senses", index))
+    desk.choose(settings.only)
+    for index, link in enumerate(settings.links):
+        desk.correct_link(link, ("links", index))
+    return desk.finish(settings.order)
+
+
+class _Desk:
+    """The senses and links while they are being rearranged."""
+
+    def __init__(self, theme: LockedTheme, settings: ThemeSettings) -> None:
+        self._theme = theme
+        self._senses = {sense.id: sense for sense in theme.senses}
+        self._links = {sense.id: list(sense.links) for sense in theme.senses}
+        self._links[OTHER] = list(theme.other)
+        self._merged_into: dict[str, str] = {}
+        self._hidden: set[str] = set()
+        self._pins: dict[str, int] = {}
+        self._guides: dict[str, Guide] = {}
+        self._unmatched: list[Unmatched] = []
+        # Later entries win: a folder outranks a present label, which outranks a former one.
+        self._ids = {disk_key(name): s.id for s in theme.senses for name in s.found_as}
+        self._ids |= {disk_key(sense.label): sense.id for sense in theme.senses}
+        self._ids |= {disk_key(sense.id): sense.id for sense in theme.senses}
+        self._ids |= {OTHER: OTHER, "その他": OTHER}
+        for entry in settings.senses:
+            if entry.rename and disk_key(entry.sense) in self._ids:
+                self._ids.setdefault(disk_key(entry.rename), self._ids[disk_key(entry.sense)])
+
+    def correct_sense(self, entry: SenseSettings, path: KeyPath) -> None:
+        parts = self._find_all(entry.merge, (*path, "merge"))
+        if (target := self._find(entry.sense, path)) is None:
+            return
+        for part in parts:
+            if part != target:
+                self._merged_into[part] = target
+                self._move(self._links[part], part, target)
+                self._links[part] = []
+        if entry.hide:
+            self._hidden.add(target)
+        if target != OTHER:
+            if entry.rename:
+                self._senses[target] = replace(self._senses[target], label=entry.rename)
+            if (guide := guide_of(entry)) != Guide():
+                self._guides[target] = guide
+
+    def choose(self, names: Iterable[str]) -> None:
+        # If none matches, hiding every sense would empty the theme over a changed label.
+        if chosen := self._find_all(names, ("only",)):
+            self._hidden |= self._senses.keys() - set(chosen)
+
+    def correct_link(self, entry: LinkSettings, path: KeyPath) -> None:
+        key = url_key(entry.url)
+        target = self._find(entry.sense, (*path, "sense")) if entry.sense else None
+        places = [
+            (page, index)
+            for page, links in self._links.items()
+            for index, link in enumerate(links)
+            if url_key(link.url) == key
+        ]
+        if not places:
+            message = f"{without_secrets(entry.url)} is not listed; `annai explain` says why"
+            self._unmatched.append(Unmatched(path, message))
+        if entry.pin:
+            self._pins[key] = len(self._pins)
+        for page, index in places:
+            link = self._links[page][index]
+            link = replace(link, title=entry.title or link.title, pinned=link.pinned or entry.pin)
+            link = self._links[page][index] = replace(link, note=entry.note or link.note)
+            is_rescued = page in self._hidden and (entry.add or entry.pin)
+            if (destination := target or (OTHER if is_rescued else page)) != page:
+                del self._links[page][index]
+                self._move([link], page, destination)
+
+    def finish(self, order: Iterable[str]) -> Corrected:
+        rank = {name: n for n, name in enumerate(dict.fromkeys(self._find_all(order, ("order",))))}
+        senses = sorted(
+            map(self._finished, self._senses.values()),
+            key=lambda sense: (rank.get(sense.id, len(rank)), -len(sense.links), sense.id),
+        )
+        theme = replace(self._theme, senses=tuple(senses), other=self._shown(OTHER))
+        hidden = {
+            url_key(link.url): self._senses[page].label if page != OTHER else OTHER
+            for page in sorted(self._hidden)
+            for link in self._links[page]
+        }
+        return Corrected(theme, self._guides, hidden, tuple(self._unmatched))
+
+    def _finished(self, sense: LockedSense) -> LockedSense:
+        if self._survivor(sense.id) not in self._hidden:
+            return replace(sense, links=self._shown(sense.id), hidden_pages="")
+        pages = " ".join(sorted(fingerprints(link.url for link in sense.links)))
+        return replace(sense, links=(), words=(), hidden_pages=pages or sense.hidden_pages)
+
+    def _shown(self, page: str) -> tuple[Link, ...]:
+        links = () if page in self._hidden else self._links[page]
+        return tuple(sorted(links, key=lambda e: self._pins.get(url_key(e.url), len(self._pins))))
+
+    def _move(self, links: Iterable[Link], source: str, target: str) -> None:
+        present = {url_key(link.url) for link in self._links[target]}
+        for link in links:
+            if url_key(link.url) not in present:
+                home = link.home or source
+                self._links[target].append(replace(link, home="" if home == target else home))
+
+    def _survivor(self, sense_id: str) -> str:
+        while sense_id in self._merged_into:
+            sense_id = self._merged_into[sense_id]
+        return sense_id
+
+    def _find(self, name: str, path: KeyPath) -> str | None:
+        if (sense_id := self._ids.get(disk_key(name))) is not None:
+            return self._survivor(sense_id)
+        labels = [sense.label for sense in self._theme.senses]
+        close = difflib.get_close_matches(name, labels, n=1)
+        hint = (
+            f'did you mean "{close[0]}"?' if close else f"there are: {', '.join(labels) or 'none'}"
+        )
+        self._unmatched.append(Unmatched(path, f'no sense matches "{name}"; {hint}'))
+        return None
+
+    def _find_all(self, names: Iterable[str], path: KeyPath) -> list[str]:
+        found = [self._find(name, (*path, index)) for index, name in enumerate(names)]
+        return [sense_id for sense_id in found if sense_id]

@@ -1,0 +1,87 @@
+"""Revising one theme: yesterday's lock, today's harvest and the editor's corrections."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator.memory.ageing import Health, Moment, aged, assess
+from generator.memory.corrections import Unmatched, corrected
+from generator.memory.filing import as_before, refiled, uncorrected
+from generator.memory.identity import with_redirects
+from generator.memory.lock import LockedTheme
+from generator.model.drop import DEAD, Cause, Drop
+from generator.model.harvest import Finding, Harvest
+from generator.model.portal import Guide, Link
+from generator.settings.themes import ThemeSettings
+from generator.urls import url_key
+
+# What keeps off the site even a link that the editor added.
+_BINDS_THE_EDITOR = DEAD | {Cause.NOINDEX, Cause.EXCLUDED}
+
+
+class Revision(Struct, frozen=True):
+    before: LockedTheme
+    after: LockedTheme
+    guides: dict[str, Guide]
+    findings: dict[str, Finding]  # `dropped` now says why any page is off the site
+    health: Health
+    unmatched: tuple[Unmatched, ...]
+
+
+def remembered_links(before: LockedTheme, settings: ThemeSettings) -> dict[str, Link]:
+    """By key. Links that were found for other keywords have no claim to stay."""
+    if set(before.keywords) != set(settings.keywords):
+        return {}
+    return {url_key(link.url): link for _, link in before.placed_links()}
+
+
+def revise(
+    before: LockedTheme, harvest: Harvest, settings: ThemeSettings, moment: Moment
+) -> Revision:
+    listed = remembered_links(before, settings)
+    added = {url_key(url) for url in settings.added_urls}
+    findings = harvest.findings | {key: _excused(harvest.findings[key]) for key in added}
+    health = assess(listed, replace(harvest, findings=findings))
+    fates = {
+        key: _fate(listed.get(key), finding, health, moment) for key, finding in findings.items()
+    }
+    kept = {key: fate for key, fate in fates.items() if isinstance(fate, Link)}
+
+    filed = replace(uncorrected(before), keywords=settings.keywords)
+    is_bad_day = health.holds_links(moment) or health.is_cut_off
+    labels = {sense.label for sense in filed.senses}
+    has_news = kept.keys() - listed.keys() or any(
+        sense.is_declared and sense.sense not in labels for sense in settings.senses
+    )
+    if is_bad_day and not has_news:
+        filed = as_before(filed, kept)
+    else:
+        filed = refiled(harvest.split, filed, kept)
+        if not is_bad_day:
+            filed = replace(filed, senses=tuple(sense for sense in filed.senses if sense.links))
+    result = corrected(filed, settings)
+
+    drops = {key: fate for key, fate in fates.items() if isinstance(fate, Drop)}
+    for key, label in result.hidden.items():
+        drops[key] = Drop(Cause.EXCLUDED, f"the sense {label} is hidden")
+    findings = {key: replace(f, dropped=drops.get(key, f.dropped)) for key, f in findings.items()}
+    after = with_redirects(result.theme, before)
+    return Revision(before, after, result.guides, findings, health, result.unmatched)
+
+
+def _excused(finding: Finding) -> Finding:
+    """The editor wants this link, readable and relevant or not."""
+    if finding.dropped is None or finding.dropped.cause in _BINDS_THE_EDITOR:
+        return finding
+    return replace(finding, dropped=None, why=f"the editor added it, although {finding.dropped}")
+
+
+def _fate(old: Link | None, finding: Finding, health: Health, moment: Moment) -> Link | Drop:
+    if old is None:
+        link = Link(finding.url, finding.title, finding.sentences, finding.published)
+        return finding.dropped or replace(link, added=moment.timestamp)
+    link = replace(old, home="", note="", pinned=False)
+    if not finding.dropped and finding.was_read:
+        link = replace(
+            link, sentences=finding.sentences, published=finding.published or old.published
+        )
+    return aged(link, finding, health, moment)

@@ -1,0 +1,62 @@
+"""Telling the editor what needs their attention: bad days, and corrections that match nothing."""
+
+from collections.abc import Mapping, Sequence
+
+from generator.context import Context
+from generator.errors import AnnaiError
+from generator.memory.ageing import Moment
+from generator.memory.lock import LockedUser
+from generator.memory.revision import Revision
+from generator.model.drop import INCONCLUSIVE
+from generator.urls import url_key, without_secrets
+
+
+def report_health(title: str, revision: Revision, moment: Moment, context: Context) -> None:
+    health, report = revision.health, context.report
+    lock = context.project.lock_file.name
+    has_links = any(revision.after.placed_links())
+    if health.source_failed:
+        if health.before:
+            report.degrade(f"{title}: a source failed, so its links from {lock} are kept")
+    elif health.holds_links(moment):
+        report.degrade(
+            f"{title}: shrank from {health.before} links to {health.after}, so its links from "
+            f"{lock} are kept; if that is real, build once with --accept-shrinkage"
+        )
+    elif health.is_cut_off:
+        report.degrade(
+            f"{title}: {health.unreachable} of {health.before} pages could not be reached, "
+            f"so their links from {lock} are kept"
+        )
+    elif not has_links:
+        drops = (each.dropped for each in revision.findings.values() if each.dropped)
+        tell = report.degrade if any(d.cause in INCONCLUSIVE for d in drops) else report.warn
+        tell(f"{title}: no page could be listed; check its keywords and sources")
+
+
+def report_unmatched(
+    revisions: Sequence[Revision], matched_exclusions: Mapping[str, set[str]], context: Context
+) -> None:
+    def warn(message: str, *path: str | int) -> None:
+        context.report.warn(f"{context.project.where('themes', *path)}: {message}")
+
+    for index, (theme, revision) in enumerate(zip(context.settings.themes, revisions, strict=True)):
+        for unmatched in revision.unmatched:
+            warn(unmatched.message, index, *unmatched.path)
+        for number, sense in enumerate(theme.senses):
+            for url in sense.examples:
+                if not sense.hide and (drop := revision.findings[url_key(url)].dropped):
+                    message = f"the example {without_secrets(url)} cannot be used ({drop})"
+                    warn(message, index, "senses", number, "examples")
+        for number, entry in enumerate(theme.exclude):
+            if entry not in matched_exclusions[theme.id] and not revision.health.source_failed:
+                warn(f"{without_secrets(entry)} excludes nothing found", index, "exclude", number)
+
+
+def refuse_empty_portal(
+    revisions: Sequence[Revision], users: Sequence[LockedUser], context: Context
+) -> None:
+    has_links = any(any(each.after.placed_links()) for each in revisions)
+    was_empty = not any(any(each.before.placed_links()) for each in revisions)
+    if context.report.degraded and was_empty and not has_links and not any(u.links for u in users):
+        raise AnnaiError("nothing could be gathered, so the site was not written")

@@ -1,0 +1,1 @@
+"""themes.yaml: what it may say, and how it is read."""

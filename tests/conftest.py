@@ -1,0 +1,24 @@
+import pytest
+
+from tests.support.portal import Portal
+from tests.support.server import Server
+
+
+@pytest.fixture
+def portal(tmp_path):
+    (tmp_path / "portal").mkdir()
+    return Portal(tmp_path / "portal")
+
+
+@pytest.fixture
+def serve():
+    """Start a loopback server that stops with the test."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(*arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
