@@ -3,7 +3,6 @@
 import re
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from functools import partial
 
 from generator.context import Context
 from generator.crawl.services import HOUR, Policy
@@ -26,9 +25,8 @@ async def load_feed(location: str, context: Context, policy: Policy = FEED_POLIC
     body = await load_bytes(location, context, policy, _flaw_in)
     origin = origin_of(location) if is_web_url(location) else ""
     try:
-        return await parse_once(
-            context, f"feed {location}", Feed, partial(_parse, body, origin), made_from=body
-        )
+        parser = "sources.feed_parser:parse_feed"
+        return await parse_once(context, parser, (body, origin), Feed, location)
     except JobFailed as error:
         raise failure(location, f"the feed cannot be read ({error})") from None
 
@@ -37,12 +35,6 @@ def _flaw_in(body: bytes) -> str | None:
     if _ROOT.search(opening_of(body)):
         return None
     return "not an RSS or Atom feed; name the feed itself, not the page that offers it"
-
-
-def _parse(body: bytes, origin: str) -> Feed:
-    from generator.sources.feed_parser import parse_feed  # only a worker needs feedparser
-
-    return parse_feed(body, origin)
 
 
 def _as_hit(item: FeedItem) -> Hit:

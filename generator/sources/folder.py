@@ -63,7 +63,7 @@ class Folder:
         if (url := url_of(name, self._base_url)) is None:
             self.skipped.append(f"{name} is not under a host's name")
             return None
-        return Hit(url, load=partial(_load, url, path))
+        return Hit(url, load=partial(load_file, url, path))
 
     def _entries(self, prefix: str, folder: str) -> list[os.DirEntry[str]]:
         try:
@@ -110,7 +110,7 @@ def _is_page(path: str) -> bool:
         return False
 
 
-def _load(url: str, path: str) -> Document | Drop:
+def load_file(url: str, path: str) -> Document | Drop:
     file = Path(path)
     try:
         if file.stat().st_size > MAX_BODY_BYTES:

@@ -36,6 +36,11 @@ _WIKIMEDIA = re.compile(
 )
 _TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]+")
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_NO_CONTACT = (
+    f"crawl.contact is not set. Wikipedia then allows {REQUESTS_A_MINUTE_UNIDENTIFIED} requests "
+    f"a minute instead of {REQUESTS_A_MINUTE_WITH_CONTACT} (two minutes for a theme instead of "
+    "twenty seconds), and no wiki can tell who is asking; add `crawl: {contact: YOUR_EMAIL}`"
+)
 _ALWAYS: Parameters = {
     "action": "query",
     "format": "json",
@@ -150,12 +155,7 @@ class Wiki:
         self.name = f"wikipedia ({origin_of(self._url)})"
         self.policy = Policy(max_age, self._interval(), alone=True, max_bytes=MAX_REPLY_BYTES)
         if not context.settings.crawl.contact and not context.options.offline:
-            context.report.warn(
-                f"crawl.contact is not set, so Wikipedia allows {REQUESTS_A_MINUTE_UNIDENTIFIED} "
-                f"requests a minute instead of {REQUESTS_A_MINUTE_WITH_CONTACT}: a theme takes "
-                "about two minutes there instead of twenty seconds; add "
-                "`crawl: {contact: YOUR_EMAIL}` to the settings"
-            )
+            context.report.warn(_NO_CONTACT)
 
     def _interval(self) -> float:
         if not is_wikimedia(self._url):
@@ -221,4 +221,5 @@ def _merged(earlier: WikiPage | None, later: WikiPage) -> WikiPage:
         name: value or getattr(later, name)
         for name, value in msgspec.structs.asdict(earlier).items()
     }
-    return WikiPage(**fields | {"categories": earlier.categories + later.categories})
+    fields["categories"] = earlier.categories + later.categories
+    return WikiPage(**fields)

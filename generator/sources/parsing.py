@@ -1,9 +1,9 @@
 """Parsing what others wrote: in a worker, and only once."""
 
-from collections.abc import Callable
+import pkgutil
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from generator.cache import code_version, digest
 from generator.context import Context
@@ -12,27 +12,32 @@ from generator.workers import SECONDS_PER_JOB
 T = TypeVar("T")
 
 
+async def parse_once(
+    context: Context,
+    parser: str,
+    arguments: tuple[object, ...],
+    kind: type[T],
+    subject: str,
+    seconds: float = SECONDS_PER_JOB,
+) -> T:
+    """What a parser makes of the arguments; the latest result for each subject is cached.
+
+    The parser is named as `module:function`, so that only a worker pays for importing it.
+    Raises JobFailed.
+    """
+    key, stamp = f"{parser} {digest(ascii(subject))}", digest(_parsers_version(), arguments)
+    value = context.cache.get(key, kind, stamp)
+    if value is None:
+        value = await context.workers.run(_call, parser, arguments, seconds=seconds)
+        context.cache.put(key, value, stamp)
+    return value
+
+
+def _call(parser: str, arguments: tuple[object, ...]) -> Any:
+    return pkgutil.resolve_name(f"generator.{parser}")(*arguments)
+
+
 @cache
 def _parsers_version() -> str:
     modules = sorted(Path(__file__).parent.glob("*.py"))
     return digest(code_version(), [module.read_bytes() for module in modules])
-
-
-async def parse_once(
-    context: Context,
-    subject: str,
-    kind: type[T],
-    job: Callable[[], T],
-    made_from: object,
-    seconds: float = SECONDS_PER_JOB,
-) -> T:
-    """The job's result, from the cache while `made_from` stays the same. Raises JobFailed."""
-    key, stamp = (
-        f"parsed {digest(subject.encode(errors='replace'))}",
-        digest(_parsers_version(), made_from),
-    )
-    value = context.cache.get(key, kind, stamp)
-    if value is None:
-        value = await context.workers.run(job, seconds=seconds)
-        context.cache.put(key, value, stamp)
-    return value

@@ -1,12 +1,23 @@
-"""Search results as given, in a JSON Lines file."""
+"""Search results as given: JSON Lines, or the same objects in one JSON array."""
 
 import json
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 
 from generator.context import Context
-from generator.model.hit import MAX_HITS_PER_THEME, Hit
+from generator.errors import UsageError
+from generator.model.hit import MAX_PAGES_PER_THEME, Hit
 from generator.model.split import Query
 from generator.settings.sources import ResultsSettings
+from generator.urls import is_web_url
+from generator.userfiles import BadRows, read_text
+
+# One line, or an object over several as `jq` prints it.
+_CHUNK = re.compile(r"\{ *\n(?:[ \t].*\n)*+\}|.+")
+_EXAMPLE = '{"url": "https://example.org/", "title": "…", "text": "…"}'
 
 
 class ResultsSource:
@@ -15,8 +26,62 @@ class ResultsSource:
     def __init__(self, settings: ResultsSettings, context: Context) -> None:
         self.name = f"results ({settings.results.name})"
         self._file = settings.results
+        self._warn = context.report.warn
 
     async def hits(self, query: Query) -> AsyncIterator[Hit]:
-        lines = filter(None, self._file.read_bytes().splitlines())
-        for row in list(map(json.loads, lines))[:MAX_HITS_PER_THEME]:
-            yield Hit(row["url"], row.get("title") or "", row.get("text"))
+        with BadRows(self._file, self._warn) as bad:
+            hits = list(islice(_hits(self._file, bad), MAX_PAGES_PER_THEME + 1))
+        if bad.count and not hits:
+            raise UsageError(f"{self._file}: no result can be read; write lines like {_EXAMPLE}")
+        if len(hits) > MAX_PAGES_PER_THEME:
+            self._warn(f"{self._file}: only the first {MAX_PAGES_PER_THEME:,} results are used")
+        for hit in hits[:MAX_PAGES_PER_THEME]:
+            yield hit
+
+
+def _hits(file: Path, bad: BadRows) -> Iterator[Hit]:
+    for line, value in _values(read_text(file), bad):
+        for row in value if isinstance(value, list) else [value]:
+            try:
+                yield _hit(row)
+            except ValueError as error:
+                bad.add(line, str(error))
+
+
+def _values(text: str, bad: BadRows) -> Iterator[tuple[int, object]]:
+    """Each JSON value, with the line on which it starts."""
+    with suppress(ValueError, RecursionError):
+        yield 1, json.loads(text)
+        return
+    for number, chunk in _chunks(text):
+        try:
+            yield number, json.loads(chunk.rstrip().removesuffix(","))
+        except (ValueError, RecursionError):
+            bad.add(number, "not valid JSON")
+
+
+def _chunks(text: str) -> Iterator[tuple[int, str]]:
+    number, start = 1, 0
+    for chunk in _CHUNK.finditer(text):
+        number, start = number + text.count("\n", start, chunk.start()), chunk.start()
+        if chunk[0].strip() not in ("", "[", "]"):
+            yield number, chunk[0]
+
+
+def _hit(row: object) -> Hit:
+    if not isinstance(row, dict):
+        raise ValueError("expected an object with a url")
+    fields = {key.strip().lower(): value for key, value in row.items()}
+    url, title, text = (_text(fields, name) for name in ("url", "title", "text"))
+    if not is_web_url(url.strip()):
+        raise ValueError("its url is missing, or not an http(s) address")
+    # A result that gives an empty text has nothing to fetch behind it either.
+    return Hit(url.strip(), title, None if fields.get("text") is None else text)
+
+
+def _text(fields: dict[str, object], name: str) -> str:
+    value = fields.get(name)
+    if isinstance(value, list | dict):
+        raise ValueError(f"its {name} should be text")
+    # JSON can spell half of a surrogate pair, which no encoding can store.
+    return "" if value is None else str(value).encode(errors="ignore").decode()

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -43,13 +44,10 @@ async def warc_hits(file: Path, limit: int, context: Context) -> list[Hit]:
     """One more than `limit` if the file has more."""
     try:
         stat = file.stat()
+        arguments = (bytes(file), limit, (stat.st_size, stat.st_mtime_ns))
+        seconds = SECONDS_PER_JOB + stat.st_size / SLOWEST_BYTES_PER_SECOND
         index = await parse_once(
-            context,
-            f"warc {file}",
-            _Index,
-            partial(_index, str(file), limit),
-            made_from=(stat.st_size, stat.st_mtime_ns, limit),
-            seconds=SECONDS_PER_JOB + stat.st_size / SLOWEST_BYTES_PER_SECOND,
+            context, "sources.warc:index_of", arguments, _Index, str(file), seconds
         )
     except (OSError, JobFailed) as error:
         raise UsageError(f"{file.name}: cannot be read as WARC ({error})") from None
@@ -76,13 +74,14 @@ def _after_redirects(capture: _Capture, by_key: dict[str, _Capture]) -> _Capture
     return None
 
 
-def _index(path: str, limit: int) -> _Index:
+def index_of(path: bytes, limit: int, _version: object) -> _Index:
+    """The best capture of each page. `_version` only tells the cache that the file changed."""
     from warcio.archiveiterator import WARCIterator
 
     best: dict[str, _Capture] = {}
     count = 0
     # warcio writes to standard error about each flaw, and raises plain Exceptions.
-    with Path(path).open("rb") as stream, contextlib.redirect_stderr(io.StringIO()):
+    with Path(os.fsdecode(path)).open("rb") as stream, contextlib.redirect_stderr(io.StringIO()):
         records = WARCIterator(stream)
         try:
             for record in records:
