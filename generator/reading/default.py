@@ -1,11 +1,18 @@
-from generator.language.text import language_of, one_line
+"""A page as Annai reads it by default."""
+
+from generator.language.text import language_of
 from generator.model.page import Document, Page
+from generator.reading.dates import published_date
 from generator.reading.furniture import Furniture
-from generator.reading.layout import lay_out, HEADINGS
-from generator.reading.main_text import main_lines
+from generator.reading.hollow import why_hollow
+from generator.reading.layout import HEADINGS, Line, lay_out
+from generator.reading.link_lists import link_collections
+from generator.reading.main_text import main_span, tidied
 from generator.reading.markup import Markup, read_with
-from generator.reading.sentences import choose
-from generator.reading.paper_lists import link_collections
+from generator.reading.sentences import with_key_sentences
+from generator.reading.title import stated_title, without_site_name
+
+_NOT_PROSE = HEADINGS | {"pre", "th", "caption", "address"}
 
 
 def read(document: Document) -> Page:
@@ -13,22 +20,29 @@ def read(document: Document) -> Page:
 
 
 def _read(markup: Markup) -> Page:
-    t = markup.tree.css_first("title")
-    title = one_line(t.text()) if t else ""
-    markup.body.strip_tags(["script", "style", "noscript", "svg"])
+    title, published = stated_title(markup), published_date(markup)
+    markup.drop_invisible()
     layout = lay_out(markup.body, Furniture(markup.body).includes)
-    lines = main_lines(layout)
-    text = "\n".join(l.text for l in lines)
-    q = bytes(l.quotable and l.tag != "pre" and l.tag not in HEADINGS for l in lines)
-    c = link_collections(markup)
-    return Page(
+    span = main_span(layout)
+    lines = tidied(layout.lines[span.start : span.stop])
+    text = "\n".join(line.text for line in lines)
+    collection = link_collections(markup, title, layout.lines, span)
+    page = Page(
         markup.url,
-        title,
-        language_of(text),
+        without_site_name(title, markup, layout.lines[: span.stop]),
+        language_of(f"{title} {text}"),
         text,
-        sentences=choose(title, text, q),
-        quotable=q,
-        listed_urls=c.urls,
-        list_text=c.text,
-        mainly_link_list=c.is_most_of_page,
+        quotable=bytes(map(_is_quotable, lines)),
+        published=published,
+        listed_urls=collection.urls,
+        list_text=collection.text,
+        mainly_link_list=collection.is_most_of_page,
+        snippet_limit=markup.robots.snippet_limit,
+        dropped=why_hollow(markup, title, text),
     )
+    description = markup.meta.get("description") or markup.meta.get("og:description", "")
+    return with_key_sentences(page, description)
+
+
+def _is_quotable(line: Line) -> bool:
+    return line.quotable and line.tag not in _NOT_PROSE and not line.is_link

@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from generator.reading.layout import BLOCKS, Attributes
+from generator.reading.layout import Attributes
 
 
 class Hint(IntEnum):
     NONE = 0
     CONTENT = 1
     FURNITURE = 2
-    DISCUSSION = 3  # furniture that may well have more prose than the article
+    WORDY = 3  # furniture that may well have more prose than the page: comments, cookie notices
 
 
 _TAGS = frozenset({"nav", "aside", "footer", "button", "dialog", "label", "figcaption", "form"})
@@ -26,21 +26,24 @@ _FURNITURE_WORDS = re.compile(
     r"|side|\w*sidebar\w*|aside|rail|masthead|breadcrumbs?|pankuzu|topicpath|pager|pagination"
     r"|share\w*|sharing|social\w*|sns|follow|related\w*|recommend\w*|popular|trending|ranking"
     r"|recirc\w*|outbrain|taboola|promo\w*|ads?|advert\w*|adsense|sponsor\w*|banner|cta"
-    r"|newsletter|subscri\w+|signup|login|cookies?|consent|gdpr|modal|popup|overlay|tooltip"
+    r"|newsletter|subscri\w+|signup|login|modal|popup|overlay|tooltip"
     r"|byline|author|bio|meta|tags|copyright|disclaimer|caption|credit|toolbar|skip|noprint"
     r"|toc|tocframe|headerlink|sr only|screen reader|visually ?hidden|editsection|prev|next)\b"
 )
-_DISCUSSION_WORDS = re.compile(r"\b(?:comments?|commentlist|disqus|respond|trackbacks?)\b")
+_WORDY_WORDS = re.compile(
+    r"\b(?:comments?|commentlist|disqus|respond|trackbacks?|cookies?|consent|gdpr|onetrust|cookiebot)\b"
+)
 _CONTENT_WORDS = re.compile(
     r"\b(?:article|entry|post|story|blog|news|main|markdown) ?(?:body|content|text)\b"
 )
 # A name such as "has-sidebar" or "category-social" says something else about its element.
-_DESCRIPTIVE = re.compile(r"(?:has|with|without|no|is|category|tag|type|format)[-_]|.*[:\[]")
+_DESCRIPTIVE = re.compile(r"(?:has|with|without|and|no|is|category|tag|type|format)[-_]|.*[:\[]")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MAX_NAME = 300
 _MAX_MEASURED = 20  # each wrapper costs a pass over its text
-_MAX_PROSE_SHARE = 0.5
+_MAX_SHARE = 0.5
+_MAX_SHARE_WITH_HEADLINE = 0.1
 _FEW_STOPS = 5
 
 
@@ -55,10 +58,14 @@ def hint_of(attributes: Attributes) -> Hint:
 
 @lru_cache(maxsize=1 << 13)
 def _hint_in(names: str) -> Hint:
-    kept = " . ".join(name for name in names.split() if not _DESCRIPTIVE.match(name))
-    words = " ".join(_WORD.findall(kept)).lower()
-    if _DISCUSSION_WORDS.search(words):
-        return Hint.DISCUSSION
+    hints = {_hint_in_name(name) for name in names.split() if not _DESCRIPTIVE.match(name)}
+    return Hint.CONTENT if Hint.CONTENT in hints else max(hints, default=Hint.NONE)
+
+
+def _hint_in_name(name: str) -> Hint:
+    words = " ".join(_WORD.findall(name)).lower()
+    if _WORDY_WORDS.search(words):
+        return Hint.WORDY
     if _FURNITURE_WORDS.search(words):
         return Hint.FURNITURE
     return Hint.CONTENT if _CONTENT_WORDS.search(words) else Hint.NONE
@@ -85,27 +92,34 @@ class Furniture:
         return False
 
     @cached_property
-    def _page_text(self) -> str:
-        return self.body.text()
+    def _page_stops(self) -> int:
+        return _stops(self.body.text())
 
     @cached_property
-    def _page_stops(self) -> int:
-        return _stops(self._page_text)
+    def _page_size(self) -> int:
+        return max(1, len(self.body.text(strip=True)))
 
     def _wraps_content(self, node: LexborNode, hint: Hint) -> bool:
         """Names mislead: "sidebar-layout" or a <form> may hold the whole page."""
-        if node.tag == "nav" and not node.css_first("h1, main, article"):
-            return False
         if self.wrappers >= _MAX_MEASURED:
             return True
-        if hint == Hint.DISCUSSION:
-            wraps = node.css_first("h1, main") is not None
-        elif self._page_stops < _FEW_STOPS:
-            wraps = len(node.text()) > _MAX_PROSE_SHARE * len(self._page_text)
+        if hint == Hint.WORDY or node.tag == "nav":
+            wraps = _has_headline(node)
         else:
-            wraps = _stops(node.text()) > _MAX_PROSE_SHARE * self._page_stops
+            share = self._share_of_page(node)
+            wraps = share > _MAX_SHARE or (share > _MAX_SHARE_WITH_HEADLINE and _has_headline(node))
         self.wrappers += wraps
         return wraps
+
+    def _share_of_page(self, node: LexborNode) -> float:
+        """By prose; or by text, where the page has too little prose to go by."""
+        if self._page_stops >= _FEW_STOPS:
+            return _stops(node.text()) / self._page_stops
+        return len(node.text(strip=True)) / self._page_size
+
+
+def _has_headline(node: LexborNode) -> bool:
+    return node.css_first("h1, main, [itemprop=articleBody]") is not None
 
 
 def _is_hidden(attributes: Attributes) -> bool:

@@ -2,14 +2,20 @@
 
 import re
 
-from generator.language.text import fold
+from generator.language.text import fold, one_line
 from generator.model.drop import Cause, Drop
 from generator.reading.markup import Markup
 from generator.reading.prose import weight
 
+_ERROR = "an error page"
+_PARKED = "a parked domain"
+_BOT_CHECK = "a bot check"
+_CONSENT = "a consent wall"
+_SCRIPTED = "it needs JavaScript"
+
 # A title counts only if a whole part of it is the notice: "Fixing 404 Not Found" is an article.
 _TITLES = {
-    "an error page": (
+    _ERROR: (
         r"(?:(?:http )?(?:error|エラー)? ?[45]\d\d ?(?:error|エラー)?\W*)?(?:oops\W*|sorry\W*)?"
         r"(?:(?:the |this |that )?(?:page |file |object |site |article )?(?:was |is )?"
         r"(?:not found|(?:can.t|cannot|could not) be found|does(?: not|n.t) exist)|nothing found"
@@ -21,71 +27,88 @@ _TITLES = {
         r"|(?:ただいま)?メンテナンス中(?:です)?)"
         r"|(?:error|エラー)? ?(?:40[34]|410|50[023]) ?(?:error|エラー)?"
     ),
-    "a parked domain": (
+    _PARKED: (
         r"(?:this domain|[\w.-]+\.\w+) (?:is|may be) for sale|domain (?:for sale|parked|expired)"
         r"|parked domain|welcome to nginx|apache2? \w+ default page|default web site page"
     ),
-    "a bot check": (
+    _BOT_CHECK: (
         r"just a moment|attention required|are you a (?:robot|human)|robot check|security check"
         r"|human verification|checking your browser|pardon our interruption|しばらくお待ちください"
     ),
-    "a consent wall": r"before you continue(?: to \w+)?|cookie consent|続行する前に",
+    _CONSENT: r"before you continue(?: to \w+)?|cookie consent|続行する前に",
 }
 # These speak to the visitor about this very page, which an article about such notices does not.
 _NOTICES = {
-    "an error page": (
+    _ERROR: (
         r"(?:page|url) (?:that )?(?:you(?: are|.re| were) looking for|you requested).{0,30}"
         r"(?:not|n.t|removed|moved|no longer)|requested url.{0,100} was not found"
         r"|(?:お探し|ご指定|指定され|アクセスしようとし)[のた](?:ページ|記事|ファイル|url).{0,40}"
         r"(?:[見み]つかりません|見つけることができません|存在しません|削除され)"
     ),
-    "a parked domain": (
+    _PARKED: (
         r"this domain(?: name)? (?:is|may be|has) (?:for sale|parked|expired)|buy this domain"
         r"|this (?:web )?page is parked|このドメインは.{0,30}(?:取得されています|売り出|販売|期限)"
     ),
-    "a bot check": (
+    _BOT_CHECK: (
         r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a human|human|not a ro?bot)"
         r"|checking (?:your browser|if the site connection)|unusual traffic from your"
         r"|enable javascript and cookies to continue|(?:ロボットではない|人間である)ことを確認"
     ),
-    "a consent wall": (
+    _CONSENT: (
         r"we (?:and our (?:\d+ )?partners )?use cookies|this (?:web)?site uses cookies"
         r"|we value your privacy|(?:当|この|本)(?:ウェブ)?サイトで?は.{0,60}(?:cookie|クッキー) ?を(?:使用|利用)"
     ),
-    "it needs JavaScript": (
+    _SCRIPTED: (
         r"(?:please|you need to|you must) (?:enable|turn on) javascript|javascript ?を有効にして"
     ),
 }
 _TITLE_PATTERNS = {kind: re.compile(rf"(?:{titles})\W*") for kind, titles in _TITLES.items()}
 _NOTICE_PATTERNS = {kind: re.compile(notices) for kind, notices in _NOTICES.items()}
+_NOTICE_WORDS = re.compile(
+    "cookie|privacy|consent|personali[sz]|your (?:data|choice)|accept|reject|javascript|browser"
+    "|クッキー|同意|プライバシー|ブラウザ"
+)
 _TITLE_PARTS = re.compile(r" [-–—·»] |\||: ")
 _QUOTED = re.compile(r"「[^「」]*」|“[^“”]*”|\"[^\"]*\"")
-_SHORT_PAGE = 1200  # letters' worth: a page with more has something to say
+# In letters' worth. A page with more than these has something to say.
+_STUB = 600
+_SHORT_PAGE = 1200
+_WALL = 4000
+_BESIDE_NOTICE = 80
 _OPENING = 150  # characters within which a notice starts
-_STUB = 500
 
 
 def why_hollow(markup: Markup, title: str, text: str) -> Drop | None:
     """The reason to drop a page that only stands in for content, if it is one."""
-    kind = _kind(markup, title, text)
+    if text:
+        kind = _kind(markup, title, text)
+    else:  # what was set aside as furniture may say why
+        kind = _kind(markup, title, one_line(markup.body.text(separator=" ")[:_WALL])) or "no text"
     return Drop(Cause.NO_CONTENT, kind) if kind else None
 
 
 def _kind(markup: Markup, title: str, text: str) -> str | None:
-    size = weight(text[: _SHORT_PAGE + 1])
-    if size > _SHORT_PAGE:
+    size = weight(text[: _WALL + 1])
+    if size > _WALL:
         return None
     if size < _STUB and markup.redirects:
         return "it only redirects"
-    if not text:
-        return "no text"
-    parts = [part.strip() for part in _TITLE_PARTS.split(fold(title))]
-    for kind, pattern in _TITLE_PATTERNS.items():
-        if any(map(pattern.fullmatch, [*parts, fold(text.partition("\n")[0])])):
-            return kind
+    names = [part.strip() for part in _TITLE_PARTS.split(fold(title))]
+    names.append(fold(text[:_OPENING].partition("\n")[0]))
     opening = _QUOTED.sub("", fold(text[: 2 * _OPENING]))
+    for kind, pattern in _TITLE_PATTERNS.items():
+        if size < (_WALL if kind == _PARKED else _STUB) and any(map(pattern.fullmatch, names)):
+            return kind
     for kind, pattern in _NOTICE_PATTERNS.items():
         notice = pattern.search(opening)
         if notice and notice.start() < _OPENING:
-            return kind
+            return kind if _says_nothing_else(kind, text) else None
     return None
+
+
+def _says_nothing_else(kind: str, text: str) -> bool:
+    if kind not in (_CONSENT, _SCRIPTED):
+        return weight(text) < _SHORT_PAGE
+    # These two notices also stand on top of real pages.
+    others = [line for line in fold(text).split("\n") if not _NOTICE_WORDS.search(line)]
+    return sum(map(weight, others)) < max(_BESIDE_NOTICE, weight(text) / 3)

@@ -24,6 +24,8 @@ INVISIBLE = frozenset(
 # Japanese has no spaces, so a line that is wrapped in the source may be cut inside a word.
 _WRAP = re.compile(r"\n(?<=[、-鿿！-｠]\n)[ \t]*+(?=[、-鿿！-｠])")
 
+_LINK_SHARE = 0.7  # of a line that is just a link, give or take a bullet or a date
+
 Attributes = dict[str, str | None]
 Skip = Callable[[LexborNode, str, Attributes], bool]
 
@@ -41,6 +43,10 @@ class Line(Struct, frozen=True, gc=False):
     linked: int  # characters inside links
     quotable: bool  # not under data-nosnippet
     after_break: bool  # follows a <br>
+
+    @property
+    def is_link(self) -> bool:
+        return self.linked >= _LINK_SHARE * len(self.text)
 
 
 class Block(Struct, frozen=True, gc=False):

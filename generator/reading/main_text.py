@@ -1,35 +1,106 @@
 """Finding the lines that are the page's own content."""
 
-from itertools import accumulate
+import re
+from itertools import accumulate, groupby
+
+from msgspec.structs import replace
 
 from generator.reading.furniture import Hint, hint_of
-from generator.reading.layout import Block, Layout, Line
+from generator.reading.layout import HEADINGS, Block, Layout, Line
+from generator.reading.prose import has_ending, weight
 
-SHORT = 10
-LINK = 1.0
-KEEP = 0.6
-
-
-def weight(text: str) -> int:
-    """Length in letters' worth: a Japanese character says about as much as two."""
-    return (len(text) + len(text.encode())) // 2
-
-
-def _worth(line: Line) -> float:
-    if not line.text:
-        return 0
-    size = weight(line.text)
-    linked = size * line.linked / len(line.text)
-    return size - (1 + LINK) * linked - SHORT
+_LABEL_WEIGHT = 5  # a line is worth what it has beyond this
+_LINK_COST = 30  # the most that a line of links counts against its block
+# An inner block is preferred if it keeps this much of the best block's worth:
+_SHARE_IF_MARKED = 0.6  # where the markup calls it the content
+_SHARE_OTHERWISE = 0.85
+_MENU_LINES = 3
+_MAX_OPENING_LINES = 12
+_UNFINISHED = re.compile(r"[、，,ぁ-んa-z]")
+_MAX_WRAPPED_LINES = 6
 
 
-def main_block(layout: Layout) -> Block:
-    totals = [0.0, *accumulate(map(_worth, layout.lines))]
-    return max(layout.blocks, key=lambda b: totals[b.end] - totals[b.start])
-
-
-def main_lines(layout: Layout) -> list[Line]:
+def main_span(layout: Layout) -> range:
+    """The lines of the tightest block that has most of the page's prose and few of its links."""
     if not layout.blocks:
-        return []
-    block = main_block(layout)
-    return [line for line in layout.lines[block.start : block.end] if line.text]
+        return range(0)
+    totals = [0, *accumulate(map(_worth, layout.lines))]
+
+    def worth(block: Block) -> int:
+        return totals[block.end] - totals[block.start]
+
+    outer = [block for block in layout.blocks if block.end - block.start > 1] or layout.blocks
+    best = max(layout.blocks, key=worth)
+    if worth(best) <= 0:
+        return range(len(layout.lines))
+    rivals = (
+        block
+        for block in outer
+        if worth(block) >= _SHARE_IF_MARKED * worth(best)
+        and best.start <= block.start < best.end
+        and (_is_marked(block) or worth(block) >= _SHARE_OTHERWISE * worth(best))
+    )
+    block = next(rivals, best)
+    start = block.start if _is_marked(block) else _opening(layout.lines, block.start)
+    return range(start, block.end)
+
+
+def _worth(line: Line) -> int:
+    if not line.links:
+        return max(0, weight(line.text) - _LABEL_WEIGHT)
+    if line.is_link:
+        return -min(weight(line.text), _LINK_COST)
+    return weight(line.text) * (len(line.text) - line.linked) // len(line.text)
+
+
+def _is_marked(block: Block) -> bool:
+    return block.tag == "article" or hint_of(block.attributes) == Hint.CONTENT
+
+
+def _opening(lines: list[Line], start: int) -> int:
+    """Where the text begins, as an introduction may stand between the headline and the block."""
+    if lines[start].tag == "h1":
+        return start
+    for index in reversed(range(max(0, start - _MAX_OPENING_LINES), start)):
+        if lines[index].tag == "h1":
+            between = lines[index + 1 : start]
+            is_introduced = any(has_ending(line.text) and not line.is_link for line in between)
+            return index if is_introduced else start
+    return start
+
+
+def tidied(lines: list[Line]) -> list[Line]:
+    """The lines without menus among them, and with sentences that <br> cut made whole."""
+    lines = [line for line in lines if line.text]
+    kept: list[Line] = []
+    for is_link, group in groupby(lines, lambda line: line.is_link and line.tag not in HEADINGS):
+        run = list(group)
+        if not is_link:
+            kept += _unwrapped(run)
+        elif len(run) < _MENU_LINES:
+            kept += run
+    return kept or lines
+
+
+def _unwrapped(lines: list[Line]) -> list[Line]:
+    whole: list[Line] = []
+    for line in lines:
+        if line.after_break and has_ending(line.text):
+            for _ in range(_MAX_WRAPPED_LINES):
+                if not (whole and line.after_break and _runs_on(whole[-1].text, line.text)):
+                    break
+                line = _joined(whole.pop(), line)
+        whole.append(line)
+    return whole
+
+
+def _runs_on(first: str, second: str) -> bool:
+    if first[-1].isascii():
+        return _UNFINISHED.match(first[-1]) is not None and second[0].islower()
+    return _UNFINISHED.match(first[-1]) is not None
+
+
+def _joined(first: Line, second: Line) -> Line:
+    gap = " " if first.text[-1].isascii() else ""
+    quotable = first.quotable and second.quotable
+    return replace(first, text=first.text + gap + second.text, quotable=quotable)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
@@ -11,7 +10,8 @@ from generator.reading.collection import Collection, collect
 from generator.reading.layout import BLOCKS
 from generator.reading.limits import MAX_LINKS
 from generator.reading.markup import Markup
-from generator.urls import host_of, resolve
+from generator.reading.sites import author_of
+from generator.urls import resolve
 
 MIN_LINKS = 3
 MAINLY_SHARE = 0.8
@@ -35,21 +35,15 @@ def _size(text: str) -> int:
     return len("".join(text.split()))
 
 
-def _author(url: str) -> tuple[str, str]:
-    """The domain and the directory right under it, which stand for a page's author."""
-    directory, slash, _ = urlsplit(url).path[1:].partition("/")
-    return host_of(url), directory if slash else ""
-
-
 def _external_links(markup: Markup) -> Links:
     """A relative link is never external, and nor is one to the page's own author."""
-    own = _author(resolve(markup.url, "") or "")
+    own = author_of(markup.url)
     links = {}
     for node in markup.body.css("a[href]")[:MAX_LINKS]:
         href = (node.attributes["href"] or "").strip()
         if href.lower().startswith(("http://", "https://", "//")):
             url = resolve(markup.base, href)
-            if url and _author(url) != own:
+            if url and author_of(url) != own:
                 links[node.mem_id] = node, url
     return links
 

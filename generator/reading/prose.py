@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from generator.language.text import fold
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _STOP = re.compile(
     r"""[。．！？!?.](?:(?<=[。！？])|(?<=[^\x00-\x7f０-９Ａ-ｚ][．!?])|(?=[.!?"'”’)]*+(?: |$)))"""
     r"""[。．！？!?.]*+["'”’)）」』]*+"""
@@ -14,6 +17,11 @@ _ABBREVIATION = re.compile(
 _BRACKETS = ("「」", "『』", "（）", "()", "“”")
 _LONGEST_ASIDE = 200
 _ENDING = re.compile(r"""[。．！？!?]["'”’)）」』]*$|[^.]\.["'”’)]*$""")
+# Blogs leave the stop out after a polite verb, or put an emoticon in its place.
+_CASUAL_ENDING = re.compile(
+    r"(?:です|ます|[でま]した|ません|ましょう)[ねよ]?(?:[^\w、，,:：]{0,4}|\W?[(（][^ぁ-ん()（）]{1,12}[)）].{0,2})$"
+)
+_CUT_OFF = re.compile(r"(?:\.\.|[…,:;、，：])\W?$")
 _CODE = re.compile(r"[{}\\]|</?\w+>|[=!]=|=>|\w\(\)?;|://|\$\w*\(|&&|\ufffd")
 _BOILERPLATE = re.compile(
     r"©|copyright|all rights reserved|we use cookies|(?:site|website) uses cookies|javascript (?:is|must)"
@@ -23,7 +31,6 @@ _BOILERPLATE = re.compile(
     r"|(?:広告|プロモーション)[がを]含|古[いく].{0,12}可能性|こちら(?:を|から)|この記事は.{0,12}で読め"
 )
 _HIRAGANA = re.compile("[ぁ-ん]")
-_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿]")
 SHORTEST = 28
 LONGEST = 360
 
@@ -31,6 +38,11 @@ LONGEST = 360
 def weight(text: str) -> int:
     """Length in letters' worth: a Japanese character says about as much as two."""
     return (len(text) + len(text.encode())) // 2
+
+
+def letters(text: str) -> str:
+    """The form in which titles and sentences are compared: folded, with no punctuation."""
+    return _NOT_LETTERS.sub("", fold(text))
 
 
 def sentences_in(line: str) -> Iterator[str]:
@@ -65,12 +77,16 @@ def _continues(line: str, start: int, end: int) -> bool:
 
 
 def has_ending(sentence: str) -> bool:
-    return _ENDING.search(sentence, max(0, len(sentence) - 4)) is not None
+    """Whether it is finished, which a heading, a label or a cut-off line is not."""
+    size = len(sentence)
+    return bool(_ENDING.search(sentence, size - 4) or _CASUAL_ENDING.search(sentence, size - 24))
 
 
 def is_prose(sentence: str) -> bool:
     """Whether it is running text of a quotable length, and neither code nor a standard notice."""
     if not SHORTEST <= weight(sentence) <= LONGEST:
+        return False
+    if _CUT_OFF.search(sentence) and not has_ending(sentence):
         return False
     has_grammar = _HIRAGANA.search(sentence) or sentence.count(" ") >= 4
     return bool(has_grammar) and not (

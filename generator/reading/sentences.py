@@ -1,29 +1,90 @@
-"""Key sentences."""
+"""A page's key sentences: verbatim, short and whole, and only those that it lets be quoted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, islice
+
+from msgspec.structs import replace
+
 from generator.model.page import Page
-from generator.reading.prose import sentences_in, is_prose, has_ending
-from itertools import islice
-
-
-def choose(title, text, quotable, description="", limit=None):
-    c = (
-        s
-        for l, q in zip(text.split("\n"), quotable)
-        if q
-        for s in sentences_in(l)
-        if has_ending(s) and is_prose(s)
-    )
-    return tuple(islice(c, 2)) if limit is None else ()
-
-
-def key_sentences(page: Page, prefer: Sequence[str] = ()) -> tuple[str, ...]:
-    """The page's key sentences, showing the first of the folded `prefer` strings that it can."""
-    return page.sentences
-
+from generator.reading.prose import LONGEST, has_ending, is_prose, letters, sentences_in
+from generator.reading.ranking import best_two, merit
+from generator.reading.spelling import word_pattern
 
 SENTENCE_COUNT = 2
 
+_CANDIDATES = 16
+_MAX_EXAMINED = 400
+_CANDIDATES_WITH_WORD = 4
+_MAX_LINES_WITH_WORD = 40
+_SHORTEST_TITLE = 10  # letters; a sentence that holds a shorter one is just on topic
+_TITLE_PADDING = 15  # letters that a sentence must add to the title
 
-def within_limit(s, limit):
-    return tuple(s) if limit is None else ()
+
+def with_key_sentences(page: Page, description: str = "") -> Page:
+    """The page with its key sentences. Its description only guides the choice."""
+    lines = compress(page.text.split("\n"), page.quotable)
+    whole: dict[str, None] = {}
+    unfinished = []
+    for sentence in islice(chain.from_iterable(map(sentences_in, lines)), _MAX_EXAMINED):
+        if not has_ending(sentence):
+            unfinished.append(sentence)
+        elif _is_fit(sentence, page):
+            whole[sentence] = None
+            if len(whole) == _CANDIDATES:
+                break
+    # A page of captions or list items has no stops, but its lines are still whole.
+    candidates = whole or dict.fromkeys(line for line in unfinished if _is_fit(line, page))
+    best = best_two(list(candidates)[:_CANDIDATES], page.title, description)
+    return replace(page, sentences=within_limit(best, page.snippet_limit))
+
+
+def key_sentences(page: Page, prefer: Sequence[str] = ()) -> tuple[str, ...]:
+    """The page's key sentences, one of them showing the first folded word that can be shown."""
+    for word in filter(None, prefer):
+        if any(map(word_pattern(word).search, page.sentences)):
+            break
+        found = list(islice(_sentences_with(word, page), _CANDIDATES_WITH_WORD))
+        if found:
+            shown = max(found, key=lambda sentence: merit(sentence, found.index(sentence)))
+            chosen = within_limit([shown, *page.sentences][:SENTENCE_COUNT], page.snippet_limit)
+            return tuple(sorted(chosen, key=page.text.find))
+    return page.sentences
+
+
+def within_limit(sentences: Iterable[str], limit: int | None) -> tuple[str, ...]:
+    """Those that fit, whole, into the number of characters that the page lets be quoted."""
+    kept: list[str] = []
+    for sentence in sentences:
+        if limit is None or sum(map(len, kept)) + len(sentence) <= limit:
+            kept.append(sentence)
+    return tuple(kept)
+
+
+def _sentences_with(word: str, page: Page) -> Iterator[str]:
+    pattern, text = word_pattern(word), page.text
+    line_number = end = 0
+    for _ in range(_MAX_LINES_WITH_WORD):
+        match = pattern.search(text, end)
+        if not match:
+            return
+        line_number += text.count("\n", end, match.start())
+        start = text.rfind("\n", 0, match.start()) + 1
+        end = text.find("\n", match.end())
+        end = len(text) if end < 0 else end
+        if any(page.quotable[line_number : line_number + 1]):
+            for sentence in islice(sentences_in(text[start:end]), _MAX_EXAMINED):
+                if pattern.search(sentence) and has_ending(sentence) and _is_fit(sentence, page):
+                    yield sentence
+
+
+def _is_fit(sentence: str, page: Page) -> bool:
+    limit = LONGEST if page.snippet_limit is None else page.snippet_limit
+    return len(sentence) <= limit and is_prose(sentence) and not _repeats(sentence, page.title)
+
+
+def _repeats(sentence: str, title: str) -> bool:
+    if len(sentence) > len(title) + 2 * _TITLE_PADDING:
+        return False
+    said, named = letters(sentence), letters(title)
+    adds_little = len(named) >= _SHORTEST_TITLE and len(said) < len(named) + _TITLE_PADDING
+    return said in named or (adds_little and named in said)
