@@ -1,6 +1,7 @@
 """The command line: which commands there are, and how failures end."""
 
 import io
+import os
 import sys
 from typing import Annotated, NoReturn
 
@@ -9,9 +10,13 @@ import typer
 from generator import __version__
 from generator.commands.build import build
 from generator.commands.explain import explain
+from generator.commands.init import init
 from generator.commands.inspect import inspect
+from generator.commands.publish import publish
 from generator.commands.serve import serve
 from generator.errors import AnnaiError
+
+INTERRUPTED = 130
 
 # Plain help, because importing rich would double the time that --help takes.
 app = typer.Typer(
@@ -20,8 +25,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(init)
 app.command()(build)
 app.command()(serve)
+app.command()(publish)
 app.command()(explain)
 app.command()(inspect)
 
@@ -47,6 +54,10 @@ def run() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="annai")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            os._exit(INTERRUPTED)  # a normal exit would wait for every request still in flight
+        raise
     except AnnaiError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:
