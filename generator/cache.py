@@ -100,7 +100,8 @@ class Cache:
                     self.forget(key)
             elif used != self._today:
                 self._run("UPDATE entries SET used = ? WHERE key = ?", self._today, key)
-        self._run("PRAGMA incremental_vacuum")
+        with self._database() as database:
+            database.executescript("PRAGMA incremental_vacuum")  # `execute` frees only one page
 
     def close(self) -> None:
         if self._connection:
@@ -108,12 +109,17 @@ class Cache:
         self._connection = None
 
     def _run(self, statement: str, *parameters: object) -> list[Any]:
+        with self._database() as database:
+            return database.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
         try:
             if self._connection is None:
                 self._connection = sqlite3.connect(self._file, isolation_level=None)
                 self._connection.text_factory = lambda text: text.decode(errors="replace")
                 self._connection.executescript(_SET_UP)
-            return self._connection.execute(statement, parameters).fetchall()
+            yield self._connection
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF in _DAMAGE:
                 raise DamagedCacheError(f"{self._file}: {error}; delete it") from None

@@ -13,7 +13,7 @@ from generator.gather.collections import Collections
 from generator.gather.library import Library
 from generator.language.text import one_line
 from generator.model.drop import Cause, Drop
-from generator.model.harvest import Finding, Harvest
+from generator.model.harvest import EDITOR, Finding, Harvest
 from generator.model.page import Page
 from generator.model.split import DeclaredSense, Query, Split
 from generator.settings.themes import ThemeSettings
@@ -38,7 +38,7 @@ class Harvester:
             candidates = Candidates(theme, self._context, self._library, self._collections)
             await candidates.add_from_sources()
             await candidates.add_from_link_collections()
-            await candidates.add_urls(theme.editors_urls, "themes.yaml")
+            await candidates.add_urls(theme.editors_urls, EDITOR)
             await candidates.add_urls(remembered, "")
             usable, dropped = _screened(candidates, {url_key(url) for url in remembered})
             self.matched_exclusions[theme.id] = candidates.exclusions.matched

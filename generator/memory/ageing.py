@@ -59,7 +59,8 @@ def assess(listed: Mapping[str, Link], harvest: Harvest) -> Health:
     sound = [
         findings[key]
         for key, link in listed.items()
-        if not link.dead_on and not link.unoffered_since and not goes_at_once(findings[key].dropped)
+        if not (link.dead_on or link.unoffered_since or link.by_editor)
+        and not goes_at_once(findings[key].dropped)
     ]
     causes = [each.dropped and each.dropped.cause for each in sound if each.origin]
     new = sum(key not in listed and not each.dropped for key, each in findings.items())
@@ -87,6 +88,8 @@ def aged(link: Link, finding: Finding, health: Health, moment: Moment) -> Link |
         link = replace(link, dead_on=days)
     if finding.origin:
         return replace(link, unoffered_since="")
+    if link.by_editor:
+        return Drop(Cause.EXCLUDED, "it is no longer added")
     if is_held:
         return link
     since = link.unoffered_since or moment.today.isoformat()

@@ -67,7 +67,7 @@ class _Desk:
 
     def correct_sense(self, entry: SenseSettings, path: KeyPath) -> None:
         parts = self._find_all(entry.merge, (*path, "merge"))
-        if (target := self._find(entry.sense, path)) is None:
+        if (target := self._find(entry.sense, (*path, "sense"))) is None:
             return
         for part in parts:
             if part != target:

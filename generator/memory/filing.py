@@ -70,6 +70,7 @@ def _with_dates(link: Link, state: Link) -> Link:
     return replace(
         link,
         sentences=link.sentences if state.sentences else (),
+        by_editor=state.by_editor,
         dead_on=state.dead_on,
         unoffered_since=state.unoffered_since,
     )

@@ -9,7 +9,7 @@ from generator.memory.filing import as_before, refiled, uncorrected
 from generator.memory.identity import with_redirects
 from generator.memory.lock import LockedTheme
 from generator.model.drop import DEAD, Cause, Drop
-from generator.model.harvest import Finding, Harvest
+from generator.model.harvest import EDITOR, Finding, Harvest
 from generator.model.portal import Guide, Link
 from generator.settings.themes import ThemeSettings
 from generator.urls import url_key
@@ -76,10 +76,13 @@ def _excused(finding: Finding) -> Finding:
 
 
 def _fate(old: Link | None, finding: Finding, health: Health, moment: Moment) -> Link | Drop:
+    by_editor = finding.origin == EDITOR
     if old is None:
         link = Link(finding.url, finding.title, finding.sentences, finding.published)
-        return finding.dropped or replace(link, added=moment.timestamp)
+        return finding.dropped or replace(link, added=moment.timestamp, by_editor=by_editor)
     link = replace(old, home="", note="", pinned=False)
+    if finding.origin and not (by_editor and health.source_failed):
+        link = replace(link, by_editor=by_editor)
     if not finding.dropped and finding.was_read:
         link = replace(
             link, sentences=finding.sentences, published=finding.published or old.published

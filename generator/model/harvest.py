@@ -5,6 +5,8 @@ from msgspec import Struct
 from generator.model.drop import Drop
 from generator.model.split import Split
 
+EDITOR = "the editor"  # the origin of a page that only themes.yaml names
+
 
 class Finding(Struct, frozen=True):
     """One candidate page. It may be both split and dropped, when an older copy stood in for it."""

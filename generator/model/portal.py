@@ -18,6 +18,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     pinned: bool = False
     dead_on: tuple[str, ...] = ()  # the days on which builds found it dead; empty if alive
     unoffered_since: str = ""  # the day from which no source has offered it
+    by_editor: bool = False  # only themes.yaml offers it
     home: str = ""  # the sense it was found in, where the editor lists it elsewhere
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -74,3 +75,6 @@ class Portal:
         """The site's files, by relative path."""
         paths = (path for path in self.site.rglob("*") if path.is_file())
         return {path.relative_to(self.site).as_posix(): path.read_bytes() for path in paths}
+
+    def forget_cache(self):
+        shutil.rmtree(self.folder / ".annai")

@@ -1,0 +1,142 @@
+import json
+
+import pytest
+
+from tests.support.pages import offer, result, results
+
+HITS = results(高校野球=10, プロ野球=8, 草野球=6)
+SCHOOL, PRO = result("高校野球", 3)["url"], result("プロ野球", 3)["url"]
+
+
+@pytest.fixture
+def correct(portal):
+    """Build with these corrections, and return what the build said."""
+
+    def build(hits=HITS, arguments=(), **corrections):
+        offer(portal, hits, theme=corrections)
+        return portal.build("--offline", *arguments).stderr
+
+    return build
+
+
+def senses(portal):
+    return {s["label"]: [link["url"] for link in s["links"]] for s in portal.theme("t")["senses"]}
+
+
+def page(portal, folder):
+    return (portal.site / "themes/t" / folder / "index.html").read_text()
+
+
+def test_rename_order_and_introductions(portal, correct):
+    correct()
+    assert list(senses(portal)) == ["高校野球", "プロ野球", "草野球"]
+    plain = portal.files()
+    entry = {
+        "sense": "プロ野球",
+        "rename": "NPB",
+        "intro": "**十二球団**の話",
+        "keeper": "図書係",
+        "further_reading": [{"url": "https://books.example/", "title": "参考書"}],
+    }
+    assert "warning" not in correct(senses=[entry], order=["草野球", "NPB"])
+    assert list(senses(portal)) == ["草野球", "NPB", "高校野球"]
+    assert portal.theme("t")["senses"][1]["path"].rstrip("/") == "themes/t/プロ野球"
+    for text in "<strong>十二球団</strong>", "図書係", "参考書":
+        assert text in page(portal, "プロ野球")
+    correct()
+    assert portal.files() == plain
+
+
+def test_merged_and_hidden_senses_redirect_and_can_come_back(portal, correct):
+    correct()
+    before = senses(portal)
+    entries = [{"sense": "プロ野球", "merge": "草野球"}, {"sense": "高校野球", "hide": True}]
+    assert "0 added, 10 dropped, 6 moved" in correct(senses=entries)
+    assert senses(portal) == {"プロ野球": before["プロ野球"] + before["草野球"]}
+    assert "refresh" in page(portal, "草野球")
+    assert "%E3%83%97%E3%83%AD%E9%87%8E%E7%90%83" in page(portal, "草野球")
+    assert SCHOOL not in portal.lock.read_text()
+    assert "is hidden" in portal.run("explain", SCHOOL).stdout
+    corrected = portal.files(), portal.lock.read_bytes()
+    correct(senses=entries)
+    assert (portal.files(), portal.lock.read_bytes()) == corrected
+    correct()
+    assert senses(portal) == before
+    assert SCHOOL in page(portal, "高校野球")
+
+
+def test_only_the_chosen_senses_are_shown(portal, correct):
+    correct(only=["草野球"], links=[{"url": SCHOOL, "sense": "草野球"}])
+    assert list(senses(portal)) == ["草野球"]
+    assert SCHOOL in portal.links("t")
+    assert PRO not in portal.links("t")
+    assert not (portal.site / "themes/t/プロ野球").exists()
+
+
+def test_links_are_pinned_added_moved_annotated_and_excluded(portal, correct):
+    correct()
+    last = senses(portal)["プロ野球"][-1]
+    links = [
+        {"url": last.replace("https:", "http:") + "/", "pin": True, "note": "<必読>"},
+        {"url": SCHOOL, "sense": "プロ野球", "title": "移した頁"},
+        {"url": "https://new.example/", "add": True, "sense": "高校野球", "title": "足した頁"},
+    ]
+    gone = result("高校野球", 0)["url"]
+    log = correct(links=links, exclude=[gone, "https://topic2.example/"])
+    assert "warning" not in log
+    assert "1 added, 7 dropped, 1 moved" in log
+    now = senses(portal)
+    assert set(now) == {"高校野球", "プロ野球"}
+    assert now["プロ野球"][0] == last
+    assert SCHOOL in now["プロ野球"]
+    assert {SCHOOL, gone}.isdisjoint(now["高校野球"])
+    assert "https://new.example/" in now["高校野球"]
+    assert portal.links("t")[SCHOOL]["title"] == "移した頁"
+    assert "&lt;必読&gt;" in page(portal, "プロ野球")
+    assert "moved there by the editor, from 高校野球" in portal.run("explain", SCHOOL).stdout
+    assert "0 added, 0 dropped, 0 moved" in correct(links=links, exclude=[gone, "topic2.example"])
+
+
+def test_a_link_that_the_editor_stops_adding_goes_at_once(portal, correct):
+    correct(links=["https://new.example/"])
+    assert "https://new.example/" in portal.links("t")
+    correct()
+    assert "https://new.example/" not in portal.links("t")
+
+
+def test_a_sense_can_be_declared_by_example(portal, correct):
+    example = result("草野球", 0)["url"]
+    correct(senses=[{"sense": "週末の野球", "examples": [example]}])
+    assert set(senses(portal)["週末の野球"]) == {hit["url"] for hit in results(草野球=6)}
+
+
+def test_corrections_that_match_nothing_are_reported_by_line(portal, correct):
+    log = correct(
+        senses=[{"sense": "高校野玉", "rename": "x"}],
+        links=[{"url": "https://nowhere.example/", "note": "x"}],
+        exclude=["absent.example"],
+    )
+    lines = (portal.folder / "themes.yaml").read_text().splitlines()
+    line = next(n for n, text in enumerate(lines, 1) if "高校野玉" in text)
+    assert f'themes.yaml:{line}: no sense matches "高校野玉"; did you mean "高校野球"?' in log
+    assert "https://nowhere.example/ is not listed" in log
+    assert "absent.example excludes nothing" in log
+
+
+def test_a_sense_keeps_its_folder_and_corrections_when_its_label_changes(portal, correct):
+    entries = [{"sense": "草野球", "keeper": "世話役"}]
+    correct(senses=entries)
+    hits = json.loads(json.dumps(HITS, ensure_ascii=False).replace("草野球", "軟式野球"))
+    assert "warning" not in correct(hits, senses=entries)
+    paths = {sense["label"]: sense["path"].rstrip("/") for sense in portal.theme("t")["senses"]}
+    assert paths["軟式野球"] == "themes/t/草野球"
+    assert "世話役" in page(portal, "草野球")
+
+
+def test_a_vanished_sense_redirects_until_it_returns(portal, correct):
+    correct()
+    correct(HITS[:18], ["--accept-shrinkage"])
+    assert "草野球" not in senses(portal)
+    assert "refresh" in page(portal, "草野球")
+    correct()
+    assert result("草野球", 0)["url"] in page(portal, "草野球")
