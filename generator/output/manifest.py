@@ -10,7 +10,7 @@ MANIFEST = ".annai-manifest"
 
 _HEADING = "# Annai wrote these files, and may replace or delete them."
 # No step starts with a dot, which rules out `..` and `.git` alike.
-_STEP = r"[^./\\:#\x00-\x1f][^/\\:\x00-\x1f]*"
+_STEP = r"[^./\\:#\x00-\x1f][^/\\:\x00-\x1f]{0,254}"
 _SITE_PATH = re.compile(rf"{_STEP}(?:/{_STEP})*")
 
 

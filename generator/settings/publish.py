@@ -29,14 +29,16 @@ Address = Annotated[Text, AfterValidator(_address)]
 
 
 class PublishSettings(Section):
-    git: Address | None = Field(None, description="A remote's name or URL.")
-    branch: Text = Field("gh-pages", description="The branch of `git` that holds the site.")
+    git: Address | None = Field(default=None, description="A remote's name or URL.")
+    branch: Text = Field(default="gh-pages", description="The branch of `git` that holds the site.")
     folder: Annotated[Path, AfterValidator(relative_path)] | None = Field(
-        None, description="A folder on this machine."
+        default=None, description="A folder on this machine."
     )
-    rsync: Address | None = Field(None, description="As in user@host:/var/www/portal.")
-    s3: Text | None = Field(None, description="As in s3://bucket/portal.")
-    endpoint: WebUrl | None = Field(None, description="The server of `s3`, if it is not Amazon.")
+    rsync: Address | None = Field(default=None, description="As in user@host:/var/www/portal.")
+    s3: Text | None = Field(default=None, description="As in s3://bucket/portal.")
+    endpoint: WebUrl | None = Field(
+        default=None, description="The server of `s3`, if it is not Amazon."
+    )
 
     @field_validator("branch")
     @classmethod
