@@ -1,6 +1,10 @@
 """The `annai` command. Every worker imports this file again, so it imports next to nothing."""
 
+import gc
 import os
+
+# Records form no cycles, so frequent collections would only walk them. This applies to workers too.
+gc.set_threshold(100_000, 20, 20)
 
 
 def main() -> None:

@@ -21,13 +21,20 @@ FILE_NAME = "cache.sqlite"
 DAYS_KEPT_UNUSED = 45
 MAX_UNUSED_BYTES = 500_000_000
 
-# `entries` is apart from `contents` so that noting a use does not rewrite a large row.
 _SET_UP = """
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS contents (key TEXT PRIMARY KEY, stamp TEXT, value BLOB);
-CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, size INT, used INT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS idle (key TEXT PRIMARY KEY, since INT) WITHOUT ROWID;
+"""
+_SHED = """
+DELETE FROM contents WHERE key IN (
+    SELECT key FROM (
+        SELECT key, since, sum(length(value)) OVER (ORDER BY since DESC, key) AS bytes
+        FROM idle JOIN contents USING (key)
+    ) WHERE since < ? OR bytes > ?
+)
 """
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -83,25 +90,22 @@ class Cache:
     def put(self, key: str, value: object, stamp: str = "") -> None:
         packed = self._compressor.compress(msgspec.msgpack.encode(value))
         self._used.add(key)
-        self._run("REPLACE INTO entries VALUES (?, ?, ?)", key, len(packed), self._today)
         self._run("REPLACE INTO contents VALUES (?, ?, ?)", key, stamp, packed)
 
     def forget(self, key: str) -> None:
         self._run("DELETE FROM contents WHERE key = ?", key)
-        self._run("DELETE FROM entries WHERE key = ?", key)
 
     def prune(self) -> None:
         """Of what this build did not use, remove the old, and the oldest beyond a total size."""
-        unused_bytes = 0
-        for key, size, used in self._run("SELECT key, size, used FROM entries ORDER BY used DESC"):
-            if key not in self._used:
-                unused_bytes += size
-                if unused_bytes > MAX_UNUSED_BYTES or self._today - used > DAYS_KEPT_UNUSED:
-                    self.forget(key)
-            elif used != self._today:
-                self._run("UPDATE entries SET used = ? WHERE key = ?", self._today, key)
         with self._database() as database:
-            database.executescript("PRAGMA incremental_vacuum")  # `execute` frees only one page
+            database.execute("BEGIN")
+            database.executemany("DELETE FROM idle WHERE key = ?", zip(self._used))
+            keys = {key for (key,) in database.execute("SELECT key FROM contents")}
+            rows = ((key, self._today) for key in keys - self._used)
+            database.executemany("INSERT OR IGNORE INTO idle VALUES (?, ?)", rows)
+            database.execute(_SHED, (self._today - DAYS_KEPT_UNUSED, MAX_UNUSED_BYTES))
+            database.execute("DELETE FROM idle WHERE key NOT IN (SELECT key FROM contents)")
+            database.executescript("PRAGMA incremental_vacuum")  # this commits first
 
     def close(self) -> None:
         if self._connection:

@@ -22,6 +22,10 @@ class Edition(Struct, frozen=True):
     users: list[LockedUser]
     not_recommended: dict[str, Drop]
 
+    def __repr__(self) -> str:
+        """Short, because asyncio.run spells out its result before returning it."""
+        return f"<Edition of {self.settings.site.title}>"
+
     def lock(self) -> Lock:
         return Lock(VERSION, tuple(each.after for each in self.revisions), tuple(self.users))
 

@@ -1,7 +1,9 @@
 """Which links stay, given what was listed and what was found. No network, disk or clock."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +17,8 @@ DEAD_DAYS = 7
 UNOFFERED_DAYS = 30
 
 
-class Moment(Struct, frozen=True):
+@dataclass(frozen=True)
+class Moment:
     now: datetime
     offline: bool
     accept_shrinkage: bool
@@ -24,7 +27,7 @@ class Moment(Struct, frozen=True):
     def today(self) -> date:
         return self.now.date()
 
-    @property
+    @cached_property
     def timestamp(self) -> str:
         return self.now.strftime("%Y-%m-%dT%H:%M:%SZ")
 

@@ -1,0 +1,1 @@
+"""Timings of the `annai` command. Run `python -m benchmarks --help`."""

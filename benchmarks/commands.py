@@ -1,0 +1,93 @@
+"""The other commands, and the readers of files, on small and large input."""
+
+import json
+import subprocess
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import formats, invented
+from benchmarks.measuring import ANNAI, Cost, Row, annai, configure, median
+from benchmarks.scaling import tenfold
+
+PAGES_PER_THEME = 500
+
+
+def commands(folder: Path, _: Namespace) -> Iterator[Row]:
+    configure(folder, theems=[])
+    yield Row("`--help`", median([annai(folder, "--help") for _ in range(5)]))
+    yield Row(
+        "A mistake in the settings", median([annai(folder, "build", status=2) for _ in range(5)])
+    )
+    for themes in 4, 40:
+        size, place = f"{themes * PAGES_PER_THEME:,} links", folder / str(themes)
+        _build_portal(place, themes)
+        yield Row(f"`explain`, {size}", annai(place, "explain", "site0.example/0-0.html"))
+        yield Row(f"`publish` to git, {size}", annai(place, "publish", "--offline"))
+        yield Row(f"`serve`, from an edit to the new site, {size}", _serve(place))
+        yield Row(f"Search in Chromium, with loading the index, {size}", _search(place))
+
+
+def readers(folder: Path, _: Namespace) -> Iterator[Row]:
+    yield from tenfold("`inspect --batch`, {:,} pages", 200, folder, _inspect)
+    yield from tenfold("A WARC of {:,} pages", 200, folder, _warc)
+    for name in formats.EXPORTS:
+        yield from tenfold(f"`import`, {name}, {{:,}}", 10_000, folder, partial(_import, name))
+    yield from tenfold("`categories`, {:,} articles", 50_000, folder, _dumps)
+
+
+def _build_portal(folder: Path, themes: int) -> None:
+    settings = invented.write_themes(folder, themes, PAGES_PER_THEME)
+    subprocess.run(["git", "init", "--quiet", "--bare", folder / "remote.git"], check=True)
+    configure(folder, **settings, publish={"git": str(folder / "remote.git")})
+    annai(folder, "build", "--offline")
+
+
+def _serve(folder: Path) -> Cost:
+    command = [*ANNAI, "serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+        lines = iter(server.stderr or ())
+        next(line for line in lines if line.startswith("Serving"))
+        start = time.perf_counter()
+        (folder / "templates").mkdir()
+        (folder / "templates/sense.html").write_text('{% extends "sense.html" %}')
+        next(line for line in lines if line.startswith("Built"))
+        server.terminate()
+        return Cost(time.perf_counter() - start, 0)
+
+
+def _search(folder: Path) -> Cost:
+    from tests.support.browser import chromium
+
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto((folder / "site/index.html").as_uri())
+        start = time.perf_counter()
+        page.fill("input[type=search]", invented.keyword(1))
+        page.wait_for_selector("#results a")
+        return Cost(time.perf_counter() - start, 0)
+
+
+def _inspect(folder: Path, count: int) -> Cost:
+    invented.write_pages(folder, 0, count)
+    rows = ({"url": f"https://{f.parent.name}/", "file": str(f)} for f in folder.rglob("*.html"))
+    (folder / "list.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return annai(folder, "inspect", "--batch", "list.jsonl")
+
+
+def _warc(folder: Path, count: int) -> Cost:
+    invented.write_pages(folder / "web", 0, count)
+    formats.write_warc(folder / "web", folder / "web.warc.gz")
+    configure(folder, sources=[{"pages": "web.warc.gz"}], themes=[invented.keyword(0)])
+    return annai(folder, "build", "--offline", "--strict")
+
+
+def _import(name: str, folder: Path, count: int) -> Cost:
+    (folder / "export").write_text("".join(formats.EXPORTS[name](count)), "utf-8")
+    return annai(folder, "import", "export")
+
+
+def _dumps(folder: Path, count: int) -> Cost:
+    return annai(folder, "categories", *formats.write_dumps(folder, count))
