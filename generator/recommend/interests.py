@@ -34,9 +34,9 @@ def top_tags(bookmarks: Sequence[Bookmark], n: int) -> list[str]:
     return [spellings[0] for spellings in islice(spellings_by_tag(bookmarks).values(), n)]
 
 
-def reader_tags(reader: Reader, n: int) -> dict[str, str | None]:
-    """The n most used tags, folded, each with the spelling to show: None if it is not public."""
+def reader_tags(reader: Reader) -> dict[str, str | None]:
+    """The folded tags, most used first, each with the spelling to show: None if not public."""
     return {
         tag: next(filter(reader.public_tags.__contains__, spellings), None)
-        for tag, spellings in islice(spellings_by_tag(reader.bookmarks).items(), n)
+        for tag, spellings in spellings_by_tag(reader.bookmarks).items()
     }

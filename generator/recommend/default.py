@@ -1,0 +1,82 @@
+"""Annai's own recommendations: from the community, the reader's feeds and the themes' pages."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+
+import numpy as np
+
+from generator.model.audience import Advice, Audience, Candidate, Recommendation
+from generator.model.page import Language
+from generator.recommend.community import CommunityRanking
+from generator.recommend.explaining import Explainer
+from generator.recommend.finds import Find, Ranking, interleaved, unseen
+from generator.recommend.interests import reader_tags
+from generator.recommend.matrices import blocks
+from generator.recommend.reasons import Basis, Evidence, Tie, reason
+from generator.recommend.saves import Ledger
+from generator.recommend.shelf import Shelf
+
+# How the places are shared while each source still has pages related to the reader.
+COMMUNITY_SHARE, FEED_SHARE, THEME_SHARE = 4, 3, 1
+MAX_THEME_PAGES = 20_000
+SHELVES_KEPT = 16  # readers often follow the same feeds
+
+
+def recommend(
+    audience: Audience, theme_pages: Sequence[Candidate], count: int, language: Language
+) -> dict[str, Advice]:
+    """Each reader's best pages. Asking for more only adds to the end of a list."""
+    if not audience.readers:
+        return {}
+    ledger = Ledger(audience)
+    community = CommunityRanking(ledger) if len(ledger.community.page) else None
+    themes = Shelf(_best_of_each(theme_pages), Basis.THEME, audience.categories)
+
+    @lru_cache(maxsize=SHELVES_KEPT)
+    def shelf_of(items: tuple[Candidate, ...]) -> Shelf:
+        return Shelf(items, Basis.FEED, audience.categories)
+
+    advice = {}
+    for block in blocks(len(audience.readers)):
+        readers = [audience.readers[number] for number in block]
+        tags = [reader_tags(reader) for reader in readers]
+        rankings = community.rank(block, tags) if community else [Ranking()] * len(block)
+        for number, reader, own_tags, ranking in zip(block, readers, tags, rankings, strict=True):
+            feeds = shelf_of(tuple(reader.candidates))
+            finds = _in_order(ranking, feeds.rank(reader), themes.rank(reader))
+            titles = (bookmark.title for bookmark in reader.bookmarks)
+            picks = islice(unseen(finds, ledger.saved_by(number), titles), count)
+            explainer = Explainer(reader, own_tags, audience.categories)
+            explained = tuple(_explained(pick, explainer, language) for pick in picks)
+            advice[reader.id] = Advice(explainer.interests(), explained)
+    return advice
+
+
+def _best_of_each(theme_pages: Sequence[Candidate]) -> list[Candidate]:
+    """Every sense's first page, then every sense's second, and so on up to the limit."""
+    seen: Counter[str] = Counter()
+    places = []
+    for page in theme_pages:
+        seen[page.origin] += 1
+        places.append(seen[page.origin])
+    return [theme_pages[n] for n in np.argsort(places, kind="stable")[:MAX_THEME_PAGES]]
+
+
+def _in_order(community: Ranking, feeds: Ranking, themes: Ranking) -> Iterator[Find]:
+    """Everything related to the reader comes before anything that is not."""
+    related = interleaved(
+        (community.related, COMMUNITY_SHARE),
+        (feeds.related, FEED_SHARE),
+        (themes.related, THEME_SHARE),
+    )
+    others = interleaved((community.rest, COMMUNITY_SHARE), (feeds.rest, FEED_SHARE))
+    return chain(related, others, themes.rest)
+
+
+def _explained(find: Find, explainer: Explainer, language: Language) -> Recommendation:
+    evidence = explainer.explain(find.tags, find.text)
+    if evidence is None and find.resembles:
+        evidence = Evidence(Tie.LIKENESS)
+    return Recommendation(find.url, find.title, reason(language, evidence, find.basis, find.origin))

@@ -1,0 +1,46 @@
+"""Pages found for a reader, and how several ranked lists of them become one."""
+
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from itertools import count
+from operator import itemgetter
+
+from msgspec import Struct
+
+from generator.language.text import fold
+from generator.recommend.reasons import Basis
+
+
+class Find(Struct, frozen=True, gc=False):
+    key: str  # of the URL
+    url: str
+    title: str
+    tags: tuple[str, ...]  # folded, the most telling first
+    text: str  # what is known of its wording
+    basis: Basis
+    origin: str
+    resembles: bool  # whether it was found by its likeness to the reader's bookmarks
+
+
+class Ranking(Struct, frozen=True):
+    """One source's pages for one reader, best first. They are made only as they are taken."""
+
+    related: Iterable[Find] = ()
+    rest: Iterable[Find] = ()
+
+
+def interleaved(*shares: tuple[Iterable[Find], int]) -> Iterator[Find]:
+    """Each list keeps its order, and while it lasts takes places in proportion to its share."""
+    timed = (zip(count(1 / share / 2, 1 / share), finds, strict=False) for finds, share in shares)
+    return map(itemgetter(1), merge(*timed, key=itemgetter(0)))
+
+
+def unseen(finds: Iterable[Find], keys: set[str], titles: Iterable[str]) -> Iterator[Find]:
+    """Without the pages that have one of these keys or titles, or those of an earlier find."""
+    seen_keys, seen_titles = set(keys), set(map(fold, titles))
+    for find in finds:
+        title = fold(find.title)
+        if find.key not in seen_keys and not (title and title in seen_titles):
+            seen_keys.add(find.key)
+            seen_titles.add(title)
+            yield find

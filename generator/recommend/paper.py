@@ -1,0 +1,92 @@
+"""Recommendations exactly as in Yoshida and Inoue, section 4.2, with the values of 6.1."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from generator.model.audience import Advice, Audience, Candidate, Recommendation
+from generator.model.page import Language
+from generator.recommend.explaining import Explainer
+from generator.recommend.interests import TAG_SET_SIZE, reader_tags
+from generator.recommend.matrices import Integers, row, transposed
+from generator.recommend.reasons import Basis, reason
+from generator.recommend.saves import Ledger
+
+FEW_SIMILAR_USERS = 10  # x: with no more than these, categories bring in others
+TAGS_WIDENED = 1  # m
+MAX_SIMILAR_USERS = 50
+MIN_SAVERS = 2  # "several people"
+SEED = 0
+
+
+def recommend(
+    audience: Audience, theme_pages: Sequence[Candidate], count: int, language: Language
+) -> dict[str, Advice]:
+    """The paper draws on the community alone, so feeds and `theme_pages` play no part."""
+    method = PaperMethod(Ledger(audience), language)
+    return {reader.id: method.advise(n, count) for n, reader in enumerate(audience.readers)}
+
+
+class PaperMethod:
+    def __init__(self, ledger: Ledger, language: Language) -> None:
+        self._ledger = ledger
+        self._language = language
+        community = ledger.community
+        self._users_by_tag = transposed(community.by_person() @ community.tags)
+        self._pages_by_tag = transposed(community.tags_by_page())
+        self._tags_by_page = community.tags_by_page()
+        self._savers = community.savers()
+
+    def advise(self, number: int, count: int) -> Advice:
+        ledger = self._ledger
+        reader = ledger.audience.readers[number]
+        spellings = dict(islice(reader_tags(reader).items(), TAG_SET_SIZE))
+        tag_set = [ledger.tags.by_key[tag] for tag in spellings]
+        if not tag_set:
+            return Advice((), ())
+        similar = self._similar_users(tag_set, ledger.member_of[number])
+        expanded = [*tag_set, *self._categories(tag_set)]
+        explainer = Explainer(reader, spellings, ledger.audience.categories)
+        saved = ledger.saved_by(number)
+        picks: list[Recommendation] = []
+        for page in self._ranked_pages(similar, expanded).tolist():
+            if len(picks) == count:
+                break
+            if ledger.page_keys[page] not in saved:
+                carried = set(row(self._tags_by_page, page)[0].tolist())
+                tags = [ledger.tag_keys[tag] for tag in expanded if tag in carried]
+                evidence = explainer.shared_tags(tags) or explainer.shared_category(tags)
+                why = reason(self._language, evidence, Basis.SAME_TAGS)
+                picks.append(Recommendation(ledger.url(page), ledger.title(page), why))
+        return Advice(tuple(filter(None, spellings.values())), tuple(picks))
+
+    def _categories(self, tags: list[int]) -> list[int]:
+        return [c for tag in tags for c in row(self._ledger.categories, tag)[0].tolist()]
+
+    def _users_of(self, tag: int) -> Integers:
+        return row(self._users_by_tag, tag)[0]
+
+    def _similar_users(self, tag_set: list[int], member: int) -> Integers:
+        """Those who use every tag of the set; if they are few, also those who use a category."""
+        users, *others = sorted(map(self._users_of, tag_set), key=len)
+        for other in others:
+            users = users[np.isin(users, other, kind="table")]
+        users = users[users != member]
+        if len(users) <= FEW_SIMILAR_USERS:
+            widened = map(self._users_of, self._categories(tag_set[:TAGS_WIDENED]))
+            users = np.unique(np.concatenate([users, *widened]))
+            users = users[users != member]
+        if len(users) > MAX_SIMILAR_USERS:
+            return np.random.default_rng(SEED).choice(users, MAX_SIMILAR_USERS, replace=False)
+        return users
+
+    def _ranked_pages(self, similar: Integers, tags: list[int]) -> Integers:
+        """The paper gives no order. Ours is by similar users who saved a page, then all who did."""
+        community = self._ledger.community
+        entries, _ = community.entries_of(similar)
+        pages, votes = np.unique(community.page[entries], return_counts=True)
+        tagged = np.concatenate([row(self._pages_by_tag, tag)[0] for tag in tags])
+        kept = (self._savers[pages] >= MIN_SAVERS) & np.isin(pages, tagged, kind="table")
+        pages, votes = pages[kept], votes[kept]
+        return pages[np.lexsort((-self._savers[pages], -votes))]

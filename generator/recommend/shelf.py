@@ -1,0 +1,148 @@
+"""Ranking pages from outside the community by how much they resemble a reader's bookmarks."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import SupportsIndex
+from urllib.parse import unquote
+
+import numpy as np
+
+from generator.language.text import fold
+from generator.model.audience import Bookmark, Candidate, Reader
+from generator.recommend.finds import Find, Ranking
+from generator.recommend.interests import folded
+from generator.recommend.matrices import (
+    Floats,
+    Integers,
+    Numbering,
+    column_counts,
+    largest,
+    scale_rows,
+)
+from generator.recommend.reasons import Basis
+from generator.recommend.saves import places_in_time
+from generator.recommend.words import MAX_TEXT_LENGTH, words_of
+from generator.urls import url_key
+
+# What a page's words, title fragments, path fragments and site count for.
+TRAIT_WEIGHTS = (1, 0.5, 0.25, 0.5)
+SUMMARY_WEIGHT = 0.25
+CATEGORY_WEIGHT = 0.2  # the words of a tag's Wikipedia categories, against the tag's own
+HALVED_AFTER = 50  # newer bookmarks
+MAX_BOOKMARKS = 5000  # the newest
+SMOOTHING = 300  # a reader is taken to have saved this many average pages as well
+UNSEEN_PAGES = 200  # stand for the rest of the web, so that a short feed's words are still rare
+MAIN_INTEREST = 0.05  # the share of a reader's bookmarks that have the word
+
+_LETTERS = re.compile(r"[a-z]+|[^\W\x00-\x7f]+")
+
+
+def _fragments(text: str, mark: str) -> list[str]:
+    """Runs of four letters or two Japanese characters: they match what no dictionary knows."""
+    found = []
+    for letters in _LETTERS.findall(fold(text[:MAX_TEXT_LENGTH])):
+        run, size = (f" {letters} ", 4) if letters.isascii() else (letters, 2)
+        found += [mark + run[start : start + size] for start in range(len(run) - size + 1)]
+    return found
+
+
+def _traits(url: str, title: str) -> tuple[list[str], ...]:
+    """As in TRAIT_WEIGHTS. A mark that no word starts with keeps the kinds apart."""
+    host, _, path = url_key(url).partition("?")[0].partition("/")
+    folder, slash, _ = path.partition("/")
+    site = [f"@{host}", f"@{host}/{folder}"] if slash else [f"@{host}"]
+    path = " ".join(_LETTERS.findall(fold(unquote(path))))
+    return [*words_of(title), *words_of(path)], _fragments(title, "~"), _fragments(path, "/"), site
+
+
+class Shelf:
+    """A feed's items or the themes' pages.
+
+    A page scores the log-odds that the reader, rather than the shelf, gave rise to its traits.
+    """
+
+    def __init__(
+        self, pages: Sequence[Candidate], basis: Basis, categories: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._pages = pages
+        self._basis = basis
+        self._categories = categories
+        self._numbers = Numbering()
+        self._index()
+        self._page_traits = lru_cache(maxsize=1 << 16)(self._known_page_traits)
+        self._tag_traits = lru_cache(maxsize=1 << 16)(self._known_tag_traits)
+
+    def _index(self) -> None:
+        kinds = len(TRAIT_WEIGHTS) + 1
+        table = self._numbers.table(part for page in self._pages for part in self._parts(page))
+        roots = np.sqrt(np.diff(table.indptr)).reshape(-1, kinds)
+        weights = np.array([*TRAIT_WEIGHTS, SUMMARY_WEIGHT])
+        scaled = scale_rows(table, (weights / roots.clip(1)).ravel())
+        self._traits = sum((scaled[kind::kinds] for kind in range(1, kinds)), scaled[::kinds])
+        # Only some pages have a summary, so one that says nothing of interest costs nothing.
+        self._lengths = roots[:, :-1] @ weights[:-1]
+        self._frequencies = (column_counts(self._traits) + 1) / (len(self._pages) + UNSEEN_PAGES)
+        self._words = self._numbers.table(self._stated_words(page) for page in self._pages)
+
+    def _parts(self, page: Candidate) -> list[Iterable[str]]:
+        words, *others = _traits(page.url, page.title)
+        return [[*words, *self._stated_words(page)], *others, words_of(page.summary)]
+
+    def _stated_words(self, page: Candidate) -> list[str]:
+        names = [name for tag in page.tags for name in (tag, *self._categories_of(tag))]
+        return [word for text in (page.title, *names) for word in words_of(text)]
+
+    def _categories_of(self, tag: str) -> Sequence[str]:
+        return self._categories.get(folded(tag), ())
+
+    def _known(self, traits: Iterable[str]) -> list[int]:
+        return sorted({self._numbers[trait] for trait in traits if trait in self._numbers})
+
+    def _known_page_traits(self, url: str, title: str) -> Integers:
+        return np.array(self._known(t for kind in _traits(url, title) for t in kind), np.int32)
+
+    def _known_tag_traits(self, tag: str) -> tuple[list[int], list[int]]:
+        widened = (word for name in self._categories_of(tag) for word in words_of(name))
+        return self._known(words_of(tag)), self._known(widened)
+
+    def rank(self, reader: Reader) -> Ranking:
+        if not self._pages or not reader.bookmarks:
+            return Ranking(rest=self._finds(range(len(self._pages)), resembles=False))
+        places = places_in_time(np.array([b.time or 0 for b in reader.bookmarks], np.float64))
+        newest = largest(-places.astype(np.float32), MAX_BOOKMARKS)
+        weights = (1 / (1 + places[newest] / HALVED_AFTER)).astype(np.float32)
+        total = weights.sum()
+        counts = self._counts([reader.bookmarks[n] for n in newest.tolist()], weights)
+        evidence = np.log1p(counts / (SMOOTHING * self._frequencies)).astype(np.float32)
+        scores = self._traits @ evidence - self._lengths * np.log1p(total / SMOOTHING)
+        shared = self._words @ counts
+        related = (shared >= MAIN_INTEREST * total) | ((shared > 0) & (scores > 0))
+        order = np.argsort(-scores, kind="stable")
+        return Ranking(
+            self._finds(order[related[order]], resembles=True),
+            self._finds(order[~related[order]], resembles=False),
+        )
+
+    def _finds(self, numbers: Iterable[SupportsIndex], resembles: bool) -> Iterator[Find]:
+        for page in (self._pages[int(number)] for number in numbers):
+            tags, text = tuple(map(folded, page.tags)), f"{page.title}\n{page.summary}"
+            key = url_key(page.url)
+            yield Find(key, page.url, page.title, tags, text, self._basis, page.origin, resembles)
+
+    def _counts(self, bookmarks: Sequence[Bookmark], weights: Floats) -> Floats:
+        """The weight of the bookmarks that have each trait."""
+        traits = [self._page_traits(bookmark.url, bookmark.title) for bookmark in bookmarks]
+        each = np.repeat(weights, list(map(len, traits)))
+        counts = np.bincount(np.concatenate(traits), each, len(self._numbers)).astype(np.float32)
+        tags: dict[str, float] = {}
+        for bookmark, weight in zip(bookmarks, weights.tolist(), strict=True):
+            for tag in bookmark.tags:
+                tags[tag] = tags.get(tag, 0) + weight
+        for tag, weight in tags.items():
+            words, widened = self._tag_traits(tag)
+            for word in words:
+                counts[word] += weight
+            for word in widened:
+                counts[word] += weight * CATEGORY_WEIGHT
+        return counts
