@@ -11,8 +11,21 @@ sources:
 exclude: [otoku-matome.example]
 
 themes:
-  - バス
-  - ドライバー
+  - keywords: [バス]
+    intro: 乗りもの、魚、歌声。**バス**と呼ばれるものを、意味ごとに案内します。
+    keeper: 案内係
+    links:
+      - url: https://machi-norimono.example/transfer.html
+        pin: true
+        note: ふだん乗る人は、まずここから。
+
+  - keywords: [ドライバー]
+    senses:
+      # A sense that the editor declares, by words that mark it.
+      - sense: ドライバー（工具）
+        words: [ねじ, 工具]
+        intro: ねじを回す道具の、選び方と使い方。
+
   - keywords: [crane]
     language: en
 
