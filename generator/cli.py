@@ -9,7 +9,9 @@ import typer
 
 from generator import __version__
 from generator.commands.build import build
+from generator.commands.categories import categories
 from generator.commands.explain import explain
+from generator.commands.import_bookmarks import import_bookmarks
 from generator.commands.init import init
 from generator.commands.inspect import inspect
 from generator.commands.publish import publish
@@ -31,6 +33,8 @@ app.command()(serve)
 app.command()(publish)
 app.command()(explain)
 app.command()(inspect)
+app.command("import")(import_bookmarks)
+app.command()(categories)
 
 
 def _show_version(is_asked: bool) -> None:
