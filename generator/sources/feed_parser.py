@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 import feedparser
+from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
 
 from generator.language.text import one_line
@@ -18,13 +19,16 @@ MAX_MARKUP = 20_000  # of one title or summary
 MAX_TAGS = 50
 LAST_SECOND = 4_102_444_800  # the year 2100
 
-_ENTITY = re.compile(rb"<!ENTITY[^>]*>?")
+_PROLOG = re.compile(r"(?:[^<]++|<!--.*?(?:-->|\Z)|<\W)*+", re.DOTALL)
+_CHARACTER_REFERENCE = re.compile(r"&#(?:[xX]([0-9a-fA-F]+)|([0-9]{1,20}));")
 _BLOCK_EDGE = re.compile(r"(?=</?(?:p|br|div|li|h[1-6]|t[dh]|blockquote)\b)", re.IGNORECASE)
 
 
 def parse_feed(body: bytes, origin: str) -> Feed:
-    # feedparser expands an entity however often it is used, so none may be declared.
-    body = _ENTITY.sub(b"", feedparser.encodings.convert_to_utf8({}, body, {}))
+    source = UnicodeDammit(body, user_encodings=["utf-8"]).unicode_markup or ""
+    # feedparser expands an entity however often it is used, so the declarations go.
+    source = _PROLOG.sub("", source, count=1)
+    body = _CHARACTER_REFERENCE.sub(_if_character, source).encode()
     # Given anything but a stream, it would try it as a file's name or a URL.
     parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
     if parsed.bozo and not parsed.entries and not parsed.feed:
@@ -33,6 +37,12 @@ def parse_feed(body: bytes, origin: str) -> Feed:
     base = resolve(origin, parsed.feed.get("link", "")) or origin
     items = (_item(entry, base) for entry in parsed.entries)
     return Feed(_text(parsed.feed.get("title_detail"), MAX_TITLE), tuple(filter(None, items)))
+
+
+def _if_character(reference: re.Match[str]) -> str:
+    """Some feeds write an emoji as two surrogates, and one such reference stops feedparser."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return reference[0] if code < 0xD800 or 0xE000 <= code < 0x110000 else ""
 
 
 def _item(entry: Any, base: str) -> FeedItem | None:
@@ -50,11 +60,11 @@ def _item(entry: Any, base: str) -> FeedItem | None:
 
 
 def _url(entry: Any, base: str) -> str | None:
-    link = entry.get("link", "").strip()
-    if link and not entry.get("guidislink"):
-        return resolve(base, link)
+    for link in entry.get("links", ()):
+        if link.get("rel") == "alternate" and link.get("href", "").strip():
+            return resolve(base, link.href)
     # An id is taken for the link only if it is a whole address.
-    return next(filter(is_web_url, (link, entry.get("id", ""))), None)
+    return next(filter(is_web_url, (entry.get("link", ""), entry.get("id", ""))), None)
 
 
 def _time(entry: Any) -> int | None:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from functools import partial
 from urllib.parse import quote, urlencode
 
+from generator.cache import digest
 from generator.context import Context
 from generator.crawl.services import Policy
 from generator.errors import SourceError
@@ -54,8 +55,16 @@ class HatenaSource:
         try:
             feed = await load_feed(url, self._context, self._policy)
         except SourceError as error:
-            if error.status == 404 and number > 1:  # past the last page
+            if number > 1 and self._is_past_the_end(url, error):
                 return ResultPage([])
             raise with_remedy(error, _REMEDIES) from None
         # An item's date says when it was first saved, not when it was published.
         return ResultPage([Hit(item.url, item.title) for item in feed.items])
+
+    def _is_past_the_end(self, url: str, error: SourceError) -> bool:
+        """A 404 is not cached as a reply, so it is noted for the sake of offline builds."""
+        cache, key = self._context.cache, f"hatena end {digest(url)}"
+        if error.status == 404:
+            cache.put(key, True)
+            return True
+        return self._context.options.offline and cache.has(key)

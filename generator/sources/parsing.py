@@ -3,17 +3,19 @@
 import pkgutil
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from generator.cache import code_version, digest
-from generator.context import Context
 from generator.workers import SECONDS_PER_JOB
+
+if TYPE_CHECKING:  # workers import this module, and need no settings
+    from generator.context import Context
 
 T = TypeVar("T")
 
 
 async def parse_once(
-    context: Context,
+    context: "Context",
     parser: str,
     arguments: tuple[object, ...],
     kind: type[T],

@@ -51,7 +51,7 @@ class UrlsSource:
 def _urls(file: Path, bad: BadRows) -> Iterator[str]:
     is_table = any(map(_TABLE_HEADER.match, islice(read_lines(file), MAX_LINES_ABOVE_HEADER)))
     if is_table:
-        rows = read_table(file, {"url": ()}, ["url"], bad)
+        rows = read_table(file, {"url": (), "title": ()}, ["url"], bad)
         lines = ((number, cells[0].strip()) for number, cells in rows)
     else:
         lines = ((number, line.strip()) for number, line in enumerate(read_lines(file), 1))

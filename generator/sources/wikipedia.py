@@ -99,6 +99,7 @@ class WikipediaSource:
             "gsrwhat": "text",
             "gsrnamespace": 0,
             "gsrlimit": BATCH,
+            "redirects": 1,
         }
         continuation: Parameters = {}
         for _ in range(SEARCH_BATCHES):

@@ -7,6 +7,7 @@ import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
+from generator.language.text import one_line
 from generator.reading.prose import sentences_in
 
 GAP = "\ue000"  # where a template would have put words
@@ -55,7 +56,7 @@ def prose(source: str) -> str:
 
 
 def _whole_sentences(line: str) -> str:
-    line = line.strip()
+    line = one_line(line)
     if _LEFTOVER_MARKUP.search(line):
         return ""
     if GAP not in line:

@@ -15,7 +15,7 @@ def running(command, port, log_file, environment=None):
         process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not _listens(port):
+        while not listens(port):
             assert process.poll() is None and time.monotonic() < deadline, log_file.read_text()
             time.sleep(0.1)
         yield
@@ -24,6 +24,6 @@ def running(command, port, log_file, environment=None):
         process.wait()
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
