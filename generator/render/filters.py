@@ -1,15 +1,14 @@
 """The filters that templates use to show text, dates and addresses safely."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import lru_cache
 from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from generator.language.text import fold
+from generator.senses.keywords import keyword_pattern
 
 _NOT_IN_IRI = re.compile(r"""[\s<>"\\^`{|}]""")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
@@ -18,40 +17,20 @@ _HTML_TAG = re.compile(r"<(?!https?://[^\s<>]*>)")
 
 
 def mark(text: str, keywords: Sequence[str]) -> Markup:
-    """The text as HTML with each keyword marked, whatever its width and case."""
+    """The text as HTML with each keyword marked, however it is spelt."""
     if not keywords:
         return escape(text)
     pieces, done = [], 0
-    for start, end in _keyword_spans(text, keywords):
-        pieces.append(f"{escape(text[done:start])}<mark>{escape(text[start:end])}</mark>")
-        done = end
+    for match in _any_of(tuple(keywords)).finditer(text):
+        pieces.append(f"{escape(text[done : match.start()])}<mark>{escape(match[0])}</mark>")
+        done = match.end()
     return Markup("".join([*pieces, escape(text[done:])]))
 
 
-def _keyword_spans(text: str, keywords: Sequence[str]) -> Iterator[tuple[int, int]]:
-    folded = fold(text)
-    for match in _keyword_pattern(tuple(keywords)).finditer(folded):
-        start, end = match.span()
-        if len(folded) != len(text) or fold(text[start:end]) != match[0]:
-            start, end = _unfolded_offset(text, start), _unfolded_offset(text, end)
-        if start < end:
-            yield start, end
-
-
-def _unfolded_offset(text: str, offset: int) -> int:
-    """Folding changes lengths: ﾊﾟ becomes one character, and ㌔ two."""
-    return bisect_right(range(len(text) + 1), offset, key=lambda end: len(fold(text[:end]))) - 1
-
-
 @lru_cache(maxsize=8)
-def _keyword_pattern(keywords: tuple[str, ...]) -> re.Pattern[str]:
-    # A Latin keyword counts as a word or its plural: there is no bass in an embassy.
-    return re.compile(
-        "|".join(
-            rf"(?<![a-z]){re.escape(word)}(?:e?s)?(?![a-z])" if word.isascii() else re.escape(word)
-            for word in sorted(map(fold, keywords), key=len, reverse=True)
-        )
-    )
+def _any_of(keywords: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(keywords, key=len, reverse=True)
+    return re.compile("|".join(keyword_pattern(k).pattern for k in longest_first), re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,8 +1,8 @@
 """The portal as templates see it: printable text, addresses, counts and dates."""
 
-import heapq
 import re
 from collections.abc import Iterable
+from operator import itemgetter
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -62,7 +62,7 @@ class ThemeView(Struct, frozen=True):
     other: SenseView
     guide: GuideView
     redirects: dict[str, str]
-    size: int
+    size: int  # different links
     started: str  # when its oldest link was added
     updated: str  # and its newest
 
@@ -112,12 +112,17 @@ def view_of(portal: Portal, other_label: str) -> SiteView:
 def newest(sections: Iterable[tuple[ThemeView, SenseView]], limit: int) -> list[Arrival]:
     """The latest live links. Those added together take turns: each sense's best, then its next."""
     ranked = (
-        ((link.added, -rank, sense.share), Arrival(link, theme, sense))
+        ((link.added, -rank, sense.share), link, theme, sense)
         for theme, sense in sections
         for rank, link in enumerate(sense.links)
         if not link.archive
     )
-    return [arrival for _, arrival in heapq.nlargest(limit, ranked, key=lambda pair: pair[0])]
+    arrivals: dict[str, Arrival] = {}  # by URL, as a page may be in several senses
+    for _, link, theme, sense in sorted(ranked, key=itemgetter(0), reverse=True):
+        if len(arrivals) == limit:
+            break
+        arrivals.setdefault(link.url, Arrival(link, theme, sense))
+    return list(arrivals.values())
 
 
 def _text(text: str) -> str:
@@ -204,7 +209,7 @@ def _theme(theme: Theme, other_label: str) -> ThemeView:
         other=other,
         guide=_guide(theme.guide),
         redirects=theme.redirects,
-        size=len(dates),
+        size=len({link.url for sense in sections for link in sense.links}),
         started=min(dates, default=""),
         updated=max(dates, default=""),
     )
