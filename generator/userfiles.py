@@ -21,10 +21,18 @@ MAX_LINE_LENGTH = 1_000_000
 
 _SAMPLE_BYTES = 8_000_000
 _EXPECTED_ENCODING = re.compile(r"utf|ascii|932|jis|jp|1252|8859-1$|8859-15", re.IGNORECASE)
+_ZIP = b"PK\x03\x04"
 _DELIMITERS = ",;\t|"
 _NOT_IN_NAMES = re.compile(r"[\W_]+")
 
 Columns = Mapping[str, Sequence[str]]  # each column's name, with the other names that it goes by
+
+
+class _Absent(str):
+    __slots__ = ()
+
+
+ABSENT: str = _Absent()  # the cell of a column that a table lacks: "", but told apart by `is`
 
 
 class BadRows:
@@ -68,6 +76,8 @@ def _encoding_of(path: Path) -> str:
 
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
+    if sample.startswith(_ZIP):
+        raise UsageError(f"{path}: a ZIP archive or a workbook; unpack it, or save it as CSV")
     sample += b"\n" * (len(sample) % 2)  # the cut may have halved a UTF-16 line end
     encoding = UnicodeDammit(sample, user_encodings=["utf-8", "cp932"]).original_encoding or "utf-8"
     # Any bytes fit some one-byte encoding, which would turn a damaged file into nonsense.
@@ -95,7 +105,7 @@ def read_lines(path: Path) -> Iterator[str]:
 def read_table(
     path: Path, columns: Columns, required: Collection[str], bad: BadRows
 ) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """Each row's line, and its cells in the order of `columns`: unstripped, "" where absent.
+    """Each row's line, and its cells in the order of `columns`: unstripped, or ABSENT.
 
     The header is the first line that names the required columns, with whatever separator.
     """
@@ -114,7 +124,7 @@ def read_table(
                 bad.add(number, f"more cells than the header; quote text that has {delimiter!r}")
                 continue
             cells += [""] * (width - len(cells))
-        cells.append("")  # what absent columns pick
+        cells.append(ABSENT)
         yield number, pick(cells)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from generator.audience import entries
@@ -21,6 +21,7 @@ def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> Commun
     members: Community = defaultdict(list)
     # Rows repeat their cells, so each distinct one is checked once and held once.
     name_in = cache(one_line)
+    is_private = lru_cache(typed=True)(entries.is_private)  # typed, as ABSENT equals ""
     url_in = cache(entries.clean_url)
     title_in = cache(lambda cell: entries.clean_title(unescape_formula(cell)))
     tags_in = cache(lambda cell: entries.clean_tags(split_tags(cell)))
@@ -30,7 +31,7 @@ def read_community(paths: Iterable[Path], warn: Callable[[str], None]) -> Commun
                 user, link, title, tags, time, private, shared = cells
                 if (name := name_in(user)) and (url := url_in(link)):
                     when = entries.clean_time(time, line, bad) if time else None
-                    hidden = bool(private or shared) and entries.is_private(private, shared)
+                    hidden = is_private(private, shared)
                     members[name].append(
                         Bookmark(url, title_in(title), tags_in(tags), when, hidden)
                     )

@@ -9,7 +9,7 @@ from msgspec import Struct
 from generator.audience.times import parse_time
 from generator.language.text import fold, one_line
 from generator.urls import is_web_url, without_secrets
-from generator.userfiles import BadRows
+from generator.userfiles import ABSENT, BadRows
 
 MAX_TITLE_LENGTH = 500
 MAX_TAG_LENGTH = 100
@@ -18,6 +18,14 @@ NOT_A_URL = "left out: the URL is missing or not a whole web address (https://..
 
 _NO = ("", "0", "0.0", "false", "no", "n", "f", "off", "public", "いいえ", "公開")
 _YES = ("1", "1.0", "true", "yes", "y", "t", "on", "public", "はい", "公開")
+# Folders that every user has say nothing of this one.
+_STOCK_FOLDER = re.compile(
+    r"(?:other|mobile|imported)?(?:bookmarks?|favou?rites)(?:bar|menu|toolbar)?"
+    r"|(?:その他の|他の|モバイルの?)?(?:ブックマーク|お気に入り)(?:バー|メニュー|ツールバー)?"
+    r"|imported(?:from.*)?|.*からインポート|newfolder|新しいフォルダー?|unsorted|readinglist|リーディングリスト"
+)
+_URL_AS_TITLE = re.compile(r"https?://\S++|[\w.:@-]++/[^\s?]*+\?[^\s=]*+=\S*+", re.ASCII)
+_URL_IN_TITLE = re.compile(r"https?://[!-~]++")
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+-]*:", re.IGNORECASE)
 
 
@@ -43,10 +51,10 @@ def numbered(matches: Iterable[re.Match[str]]) -> Iterator[tuple[int, re.Match[s
         yield line, match
 
 
-def is_private(private: str, shared: str) -> bool:
+def is_private(private: str, shared: str = ABSENT) -> bool:
     """Whether either mark says so. One that is not understood counts as private."""
-    shared = fold(shared).strip()
-    return fold(private).strip() not in _NO or (shared != "" and shared not in _YES)
+    is_shared = shared is ABSENT or fold(shared).strip() in _YES
+    return fold(private).strip() not in _NO or not is_shared
 
 
 def clean_url(text: str) -> str:
@@ -63,9 +71,10 @@ def has_other_scheme(text: str) -> bool:
 def clean_title(text: str) -> str:
     """A URL standing in for a title is no title, and may still hold its secrets."""
     title = one_line(text)
+    if _URL_AS_TITLE.fullmatch(title):
+        return ""
     if "://" in title:
-        words = title.split(" ")
-        title = "" if len(words) == 1 else " ".join(map(without_secrets, words))
+        title = _URL_IN_TITLE.sub(lambda url: without_secrets(url[0]), title)
     return title[:MAX_TITLE_LENGTH].rstrip()
 
 
@@ -77,6 +86,12 @@ def _clean_tag(text: str) -> str:
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_clean_tag, tags))))[:MAX_TAGS]
+
+
+@lru_cache(maxsize=1 << 10)
+def clean_folders(folders: tuple[str, ...]) -> tuple[str, ...]:
+    names = clean_tags(folders)
+    return tuple(name for name in names if not _STOCK_FOLDER.fullmatch(fold(name).replace(" ", "")))
 
 
 def clean_time(text: str, line: int, bad: BadRows) -> int | None:

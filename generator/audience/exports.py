@@ -50,6 +50,8 @@ def read_export(path: Path, warn: Callable[[str], None]) -> Export:
 def _entries(path: Path, bad: BadRows) -> Iterator[Entry]:
     with open_text(path) as file:
         opening = file.read(_OPENING_LENGTH).lstrip()
+    if not opening:
+        raise UsageError(f"{path}: the file is empty; export the bookmarks again")
     if _JSON.match(opening):
         return pinboard.read_entries(read_text(path), bad)
     if not opening.startswith("<"):
@@ -57,7 +59,7 @@ def _entries(path: Path, bad: BadRows) -> Iterator[Entry]:
     if xml_feed.is_feed(opening):
         return xml_feed.read_entries(read_text(path), bad)
     if _HTML.search(opening):
-        return netscape.read_entries(read_text(path))
+        return netscape.read_entries(read_text(path), bad)
     raise UsageError(f"{path}: not a bookmark export; {_FORMATS}")
 
 
@@ -69,7 +71,7 @@ def checked(found: Iterable[Entry], bad: BadRows) -> Export:
             title, tags = entries.clean_title(entry.title), entries.clean_tags(entry.tags)
             time = entries.clean_time(entry.time, entry.line, bad)
             bookmark = Bookmark(url, title, tags, time, entry.private)
-            saved.append(Saved(bookmark, entries.clean_tags(entry.folders)))
+            saved.append(Saved(bookmark, entries.clean_folders(entry.folders)))
             omitted[Omission.SECRET] += url != entry.url.strip()
             omitted[Omission.COMMENT] += entry.has_comment
         elif entries.has_other_scheme(entry.url):

@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
+_OUT = typer.Option("--out", "-o", help="The TSV to write; - prints it.")
 _DUMPS = "The page, categorylinks, linktarget, redirect and page_props dumps: .sql or .sql.gz."
 
 
 def categories(
     dumps: Annotated[list[Path], typer.Argument(help=_DUMPS)],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The TSV to write; - prints it.")] = Path(
-        "categories.tsv"
-    ),
+    out: Annotated[Path, _OUT] = Path("categories.tsv"),
     force: Annotated[bool, typer.Option("--force", help="Replace the TSV if it exists.")] = False,
 ) -> None:
     """Turn Wikipedia's SQL dumps into a table for `categories`."""

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+_OUT = typer.Option("--out", "-o", help="The CSV to write; - prints it.")
+
 
 def import_bookmarks(
     export: Annotated[Path, typer.Argument(help="Bookmark HTML, Atom, RSS, JSON or CSV.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The CSV to write; - prints it.")] = Path(
-        "bookmarks.csv"
-    ),
+    out: Annotated[Path, _OUT] = Path("bookmarks.csv"),
     folders: Annotated[bool, typer.Option("--folders", help="Keep the folders' names.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the CSV if it exists.")] = False,
 ) -> None:

@@ -24,8 +24,10 @@ HATENA_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 class HatenaSettings(Section):
     user: Text = Field(description="The id, as in https://b.hatena.ne.jp/ID/.")
-    url: WebUrl = Field("https://b.hatena.ne.jp", description="Where the service is.")
-    requests: int = Field(24, ge=1, le=2000, description="The most that one build may make.")
+    url: WebUrl = Field(default="https://b.hatena.ne.jp", description="Where the service is.")
+    requests: int = Field(
+        default=24, ge=1, le=2000, description="The most that one build may make."
+    )
 
     @classmethod
     def from_text(cls, text: str) -> Any:
@@ -41,14 +43,21 @@ class HatenaSettings(Section):
 
 class UserSettings(Section):
     id: FolderName = Field(description="Names the user's folder, and their rows in `community`.")
-    name: Text | None = Field(None, description="Shown instead of the id.")
-    bookmarks: Several[ExistingFile] = Field((), description="The user's own exports.")
-    feeds: Several[Location] = Field((), description="Further candidates: files or URLs.")
-    hatena: HatenaSettings | None = Field(None, description="The user's Hatena Bookmark id.")
-    share: bool = Field(False, description="Let bookmarks that are not private serve other users.")
-    use_private: bool = Field(False, description="Let private bookmarks shape this user's page.")
+    name: Text | None = Field(default=None, description="Shown instead of the id.")
+    bookmarks: Several[ExistingFile] = Field(default=(), description="The user's own exports.")
+    feeds: Several[Location] = Field(default=(), description="Further candidates: files or URLs.")
+    hatena: HatenaSettings | None = Field(
+        default=None, description="The user's Hatena Bookmark id."
+    )
+    share: bool = Field(
+        default=False, description="Let bookmarks that are not private serve other users."
+    )
+    use_private: bool = Field(
+        default=False, description="Let private bookmarks shape this user's page."
+    )
     reveal_interests: bool = Field(
-        False, description="Folder names and words from titles may be shown and sent to services."
+        default=False,
+        description="Folder names and words from titles may be shown and sent to services.",
     )
 
     @classmethod

@@ -41,4 +41,6 @@ def _from_table(path: Path, wanted: set[str], context: Context) -> Categories:
             categories = read_categories(path, wanted, bad)
         if status.st_size > _CACHED_ABOVE_BYTES and not bad.count:
             context.cache.put(key, categories, stamp)
+    if wanted and not categories:
+        context.report.warn(f"{path}: none of the titles in its first column is anyone's tag")
     return categories

@@ -11,7 +11,7 @@ from generator.userfiles import MAX_LINES_ABOVE_HEADER, BadRows, read_lines, spl
 
 _PREFIX = re.compile("^(?:category|カテゴリ):", re.IGNORECASE)
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_HEADER = ("title", "category")
+_HEADERS = (["title", "category"], ["category", "title"])
 
 
 def read_categories(path: Path, wanted: Set[str], bad: BadRows) -> dict[str, list[str]]:
@@ -20,15 +20,19 @@ def read_categories(path: Path, wanted: Set[str], bad: BadRows) -> dict[str, lis
     opening = list(islice(lines, MAX_LINES_ABOVE_HEADER))
     delimiter = _delimiter(path, "".join(opening))
     found: dict[str, dict[str, None]] = {}
-    title, tag = None, ""
+    title_at, title, tag = 0, "", ""
     for line, cells in _rows(chain(opening, lines), delimiter, bad):
         if len(cells) < 2 or not cells[0] or not cells[1]:
             if "".join(cells).strip() and not cells[0].startswith(("#", "sep=")):
                 bad.add(line, "left out: expected a title, a tab and a category")
             continue
-        if cells[0] != title:
-            title, tag = cells[0], fold_tag(cells[0])
-        if tag in wanted and (name := _category(cells[1])) and (tag, fold_tag(name)) != _HEADER:
+        if line <= MAX_LINES_ABOVE_HEADER and (names := [*map(fold_tag, cells[:2])]) in _HEADERS:
+            title_at = names.index("title")
+            continue
+        if cells[title_at] != title:
+            title = cells[title_at]
+            tag = fold_tag(one_line(title))
+        if tag in wanted and (name := _category(cells[1 - title_at])):
             found.setdefault(tag, {})[name] = None
     return {tag: list(names) for tag, names in found.items()}
 

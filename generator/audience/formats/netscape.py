@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from generator.audience.entries import Entry, is_private, numbered
 from generator.audience.formats.pinboard import without_secret_tags
-from generator.language.text import fold
+from generator.userfiles import BadRows
 
 MAX_FOLDERS = 20  # of those around a bookmark, the innermost
 
@@ -26,20 +26,14 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _ROOT_MARKS = ("personal_toolbar_folder", "unfiled_bookmarks_folder")
-# Folders that every user has say nothing of this one.
-_ROOT_NAME = re.compile(
-    r"(?:other|mobile|imported)?(?:bookmarks?|favou?rites)(?:bar|menu|toolbar)?"
-    r"|(?:その他の|他の|モバイルの?)?(?:ブックマーク|お気に入り)(?:バー|メニュー|ツールバー)?"
-    r"|imported(?:from.*)?|.*からインポート|newfolder|新しいフォルダー?|unsorted|readinglist|リーディングリスト"
-)
 
 
-def read_entries(text: str) -> Iterator[Entry]:
+def read_entries(text: str, bad: BadRows) -> Iterator[Entry]:
     from_pinboard = "pinboard bookmarks" in text[:1000].lower()
     folders: list[str] = []
     heading = ""
     link: Entry | None = None  # held back, as a <DD> with its comment may follow
-    for line, name, attributes, content in _tags(text):
+    for line, name, attributes, content in _tags(text, bad):
         if name == "a":
             yield from filter(None, [link])
             link = _entry(line, _parsed(attributes), content, folders, from_pinboard)
@@ -56,11 +50,15 @@ def read_entries(text: str) -> Iterator[Entry]:
     yield from filter(None, [link])
 
 
-def _tags(text: str) -> Iterator[tuple[int, str, str, str]]:
+def _tags(text: str, bad: BadRows) -> Iterator[tuple[int, str, str, str]]:
     """Each tag's line, name and attributes, and the text up to the next tag."""
     found = chain(numbered(_TAG.finditer(text)), [(0, None)])
     for (line, tag), (_, following) in pairwise(found):
-        if tag and tag["name"]:
+        if not tag or not tag["name"]:
+            continue
+        if tag["name"] in "aA" and not tag[0].endswith(">"):
+            bad.add(line, "left out: the link's tag is cut short, perhaps before a PRIVATE mark")
+        else:
             content = text[tag.end() : following.start() if following else None]
             yield line, tag["name"].lower(), tag["attributes"], content
 
@@ -75,9 +73,7 @@ def _unescaped(text: str) -> str:
 
 
 def _folder_name(attributes: dict[str, str], content: str) -> str:
-    name = _unescaped(content).strip()
-    is_marked = any(mark in attributes for mark in _ROOT_MARKS)
-    return "" if is_marked or _ROOT_NAME.fullmatch("".join(fold(name).split())) else name
+    return "" if any(mark in attributes for mark in _ROOT_MARKS) else _unescaped(content)
 
 
 def _entry(
@@ -90,6 +86,6 @@ def _entry(
         _unescaped(title),
         without_secret_tags(tags) if from_pinboard else tags,
         attributes.get("add_date") or attributes.get("time_added", ""),
-        is_private(attributes.get("private", ""), attributes.get("shared", "")),
+        is_private(attributes.get("private", "")),
         tuple(folders[-MAX_FOLDERS:]),
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from generator.audience.entries import Entry, is_private, numbered
-from generator.userfiles import BadRows
+from generator.userfiles import ABSENT, BadRows
 
 MAX_SYNTAX_ERRORS = 100  # json counts lines from the start of the file for each one
 
@@ -46,7 +46,7 @@ def _entry(line: int, post: dict[str, str]) -> Entry:
         post.get("description", ""),
         without_secret_tags(post.get("tags", "").split()),
         post.get("time", ""),
-        is_private(post.get("private", ""), post.get("shared", "")),
+        is_private(post.get("private", ""), post.get("shared", ABSENT)),
         has_comment=bool(post.get("extended")),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from generator.audience.entries import Entry, is_private
-from generator.userfiles import BadRows, read_table
+from generator.userfiles import ABSENT, BadRows, read_table
 
 COLUMNS = {
     "url": ("link", "href", "address", "uri", "リンク", "アドレス"),
@@ -31,7 +31,7 @@ def read_entries(path: Path, bad: BadRows) -> Iterator[Entry]:
         url, title, tags, time, private, shared, folders, folder, *comments, favorite = cells
         if not (url + title).strip():
             continue
-        is_raindrop = favorite or (folder and "|" not in tags)
+        is_raindrop = favorite is not ABSENT or (folder is not ABSENT and "|" not in tags)
         yield Entry(
             line,
             url,

@@ -55,7 +55,7 @@ def _entry(line: int, element: Element) -> Entry:
         first("title"),
         [tag.get("term") or _text(tag) for tag in children["subject"] + children["category"]],
         first(*_TIMES),
-        is_private(first("private"), ""),
+        is_private(first("private")),
         has_comment=bool(first(*_COMMENTS)),
     )
 
