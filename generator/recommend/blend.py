@@ -1,6 +1,8 @@
 """How much each signal counts, learnt from what the community's own members went on to save."""
 
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
+from math import ceil
 
 import numpy as np
 
@@ -32,6 +34,7 @@ PULL_TO_USUAL = 0.5
 HIDDEN_SHARE = 5  # one bookmark in this many
 MIN_TRIALS = 50
 MAX_TRIALS = 1500
+MAX_ROUNDS = 3
 MAX_STEPS = 15
 PRECISION = 0.01
 SEED = 0
@@ -52,19 +55,28 @@ def learn_weights(ledger: Ledger, wording: Wording, circles: Matrix) -> Floats:
     if len(eligible) < MIN_TRIALS:
         return usual
     random = np.random.default_rng(SEED)
-    tried = np.sort(random.permutation(eligible)[:MAX_TRIALS])
+    # A community with few members is tried several times over, as chance decides what is hidden.
+    rounds = min(MAX_ROUNDS, ceil(MAX_TRIALS / len(eligible)))
+    samples = [np.sort(random.permutation(eligible)[:MAX_TRIALS]) for _ in range(rounds)]
+    trials = [t for tried in samples for t in _trials(ledger, wording, circles, tried, random)]
+    signals, hits, lengths = map(np.hstack, zip(*trials, strict=True))
+    return _fit(terms(signals), hits / rounds, lengths, usual)
+
+
+def _trials(
+    ledger: Ledger, wording: Wording, circles: Matrix, tried: Integers, random: np.random.Generator
+) -> Iterator[tuple[Floats, Floats, Integers]]:
+    """For each block of members: their shortlists' signals, hidden pages and lengths."""
+    saves = ledger.community
     newest = _newest_entries(saves, tried, random)
     hidden, known = saves.only(newest), saves.only(np.delete(np.arange(len(saves.page)), newest))
     community = Community(ledger, known, wording)
-    signals, hits, lengths = [], [], []
     for block in blocks(len(tried)):
         members = tried[block]
         lists = community.shortlists(known.of(members), members, circles)
         future = hidden.of(members)
-        signals.append(lists.signals)
-        hits.append(values_at(future.pages(1 / future.sizes()[future.person]), lists.pages))
-        lengths.append(np.diff(lists.pages.indptr))
-    return _fit(terms(np.hstack(signals)), np.hstack(hits), np.hstack(lengths), usual)
+        hits = values_at(future.pages(1 / future.sizes()[future.person]), lists.pages)
+        yield lists.signals, hits, np.diff(lists.pages.indptr)
 
 
 def _newest_entries(saves: Saves, members: Integers, random: np.random.Generator) -> Integers:

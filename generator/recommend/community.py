@@ -16,7 +16,7 @@ from generator.recommend.signals import Community, Signal
 from generator.recommend.topics import Wording
 
 MAIN_TAGS_PER_PAGE = 10
-ON_TOPIC_BONUS = 0.4  # in log-odds, for a page whose main tags include one of the reader's
+ON_TOPIC_BONUS = 0.5  # in log-odds, for a page whose main tags include one of the reader's
 
 
 class CommunityRanking:

@@ -31,6 +31,7 @@ class Explainer:
         """`tags` is what `reader_tags` gives, or the start of it."""
         self._reader = reader
         self._tags = {t: spelling for t, spelling in tags.items() if spelling and t not in CHORES}
+        self._ranks = {tag: rank for rank, tag in enumerate(self._tags)}
         self._categories = categories
 
     def interests(self) -> tuple[str, ...]:
@@ -47,8 +48,15 @@ class Explainer:
         )
 
     def shared_tags(self, page_tags: Iterable[str]) -> Evidence | None:
-        names = tuple(islice(filter(None, map(self._tags.get, page_tags)), 2))
-        return Evidence(Tie.TAG if len(names) == 1 else Tie.TWO_TAGS, names) if names else None
+        """The one that the reader uses most, and the one that best sets the page apart."""
+        shared = list(filter(self._tags.__contains__, page_tags))
+        if not shared:
+            return None
+        favourite = min(shared, key=self._ranks.__getitem__)
+        shared.remove(favourite)
+        if not shared:
+            return Evidence(Tie.TAG, (self._tags[favourite],))
+        return Evidence(Tie.TWO_TAGS, (self._tags[favourite], self._tags[shared[0]]))
 
     def shared_category(self, page_tags: Sequence[str]) -> Evidence | None:
         """The page is tagged with a category of one of the reader's tags, or with a sibling."""

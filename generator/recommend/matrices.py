@@ -94,6 +94,12 @@ def unit_rows(matrix: Matrix) -> Matrix:
     return scale_rows(matrix, 1 / np.sqrt(squares + TINY))
 
 
+def padded(matrix: Matrix, rows: int, columns: int) -> Matrix:
+    """The same values in a larger shape."""
+    ends = np.pad(matrix.indptr, (0, rows - matrix.shape[0]), "edge")
+    return csr_array((matrix.data, matrix.indices, ends), shape=(rows, columns))
+
+
 def transposed(matrix: Matrix) -> Matrix:
     return matrix.T.tocsr()
 
@@ -116,7 +122,7 @@ def largest(values: Floats, limit: int) -> Integers:
     kept = values >= least
     if surplus := np.count_nonzero(kept) - limit:
         kept[(values == least).nonzero()[0][-surplus:]] = False
-    return kept.nonzero()[0]
+    return np.flatnonzero(kept)
 
 
 def strongest(matrix: Matrix, limit: int) -> Matrix:
@@ -148,6 +154,7 @@ def products_at(left: Matrix, right: Matrix, cells: Matrix) -> Floats:
     """`values_at(left @ right.T, cells)`, without working out any other cell."""
     terms = right[cells.indices]
     # All the terms of one row of `cells` lie side by side, so they can be seen as one row.
-    by_row = csr_array((terms.data, terms.indices, terms.indptr[cells.indptr]), shape=left.shape)
-    products = with_values(terms, terms.data * values_at(left, by_row))
+    parts = terms.data, terms.indices, terms.indptr[cells.indptr]
+    by_row: Matrix = csr_array(parts, shape=left.shape, dtype=np.float32)
+    products = with_values(terms, np.multiply(terms.data, values_at(left, by_row)))
     return products @ np.ones(right.shape[1], np.float32)

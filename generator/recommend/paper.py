@@ -1,7 +1,6 @@
 """Recommendations exactly as in Yoshida and Inoue, section 4.2, with the values of 6.1."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from generator.model.audience import Advice, Audience, Candidate, Recommendation
 from generator.model.page import Language
 from generator.recommend.explaining import Explainer
 from generator.recommend.interests import TAG_SET_SIZE, reader_tags
-from generator.recommend.matrices import Integers, row, transposed
+from generator.recommend.matrices import Integers, column_counts, row, transposed
 from generator.recommend.reasons import Basis, reason
 from generator.recommend.saves import Ledger
 
@@ -34,17 +33,20 @@ class PaperMethod:
         self._language = language
         community = ledger.community
         self._users_by_tag = transposed(community.by_person() @ community.tags)
-        self._pages_by_tag = transposed(community.tags_by_page())
         self._tags_by_page = community.tags_by_page()
+        self._pages_by_tag = transposed(self._tags_by_page)
+        self._tags_by_reader = ledger.readers.by_person() @ ledger.readers.tags
+        self._tag_uses = column_counts(community.tags)
         self._savers = community.savers()
 
     def advise(self, number: int, count: int) -> Advice:
         ledger = self._ledger
         reader = ledger.audience.readers[number]
-        spellings = dict(islice(reader_tags(reader).items(), TAG_SET_SIZE))
-        tag_set = [ledger.tags.by_key[tag] for tag in spellings]
+        tag_set = self._tag_set(number)
         if not tag_set:
             return Advice((), ())
+        known = reader_tags(reader)
+        spellings = {key: known[key] for key in (ledger.tag_keys[tag] for tag in tag_set)}
         similar = self._similar_users(tag_set, ledger.member_of[number])
         expanded = [*tag_set, *self._categories(tag_set)]
         explainer = Explainer(reader, spellings, ledger.audience.categories)
@@ -57,9 +59,15 @@ class PaperMethod:
                 carried = set(row(self._tags_by_page, page)[0].tolist())
                 tags = [ledger.tag_keys[tag] for tag in expanded if tag in carried]
                 evidence = explainer.shared_tags(tags) or explainer.shared_category(tags)
-                why = reason(self._language, evidence, Basis.SAME_TAGS)
+                why = reason(self._language, evidence, Basis.SIMILAR_READERS)
                 picks.append(Recommendation(ledger.url(page), ledger.title(page), why))
         return Advice(tuple(filter(None, spellings.values())), tuple(picks))
+
+    def _tag_set(self, reader: int) -> list[int]:
+        """The most used tags. The paper leaves ties open: they go to the community's favourite."""
+        tags, counts = row(self._tags_by_reader, reader)
+        best: list[int] = tags[np.lexsort((tags, -self._tag_uses[tags], -counts))].tolist()
+        return best[:TAG_SET_SIZE]
 
     def _categories(self, tags: list[int]) -> list[int]:
         return [c for tag in tags for c in row(self._ledger.categories, tag)[0].tolist()]
@@ -77,9 +85,8 @@ class PaperMethod:
             widened = map(self._users_of, self._categories(tag_set[:TAGS_WIDENED]))
             users = np.unique(np.concatenate([users, *widened]))
             users = users[users != member]
-        if len(users) > MAX_SIMILAR_USERS:
-            return np.random.default_rng(SEED).choice(users, MAX_SIMILAR_USERS, replace=False)
-        return users
+        sample: Integers = np.random.default_rng(SEED).permutation(users)[:MAX_SIMILAR_USERS]
+        return sample
 
     def _ranked_pages(self, similar: Integers, tags: list[int]) -> Integers:
         """The paper gives no order. Ours is by similar users who saved a page, then all who did."""
@@ -89,4 +96,4 @@ class PaperMethod:
         tagged = np.concatenate([row(self._pages_by_tag, tag)[0] for tag in tags])
         kept = (self._savers[pages] >= MIN_SAVERS) & np.isin(pages, tagged, kind="table")
         pages, votes = pages[kept], votes[kept]
-        return pages[np.lexsort((-self._savers[pages], -votes))]
+        return pages.take(np.lexsort((-self._savers[pages], -votes)))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from generator.language.text import fold_tag
 from generator.model.audience import Audience, Bookmark
-from generator.recommend.matrices import Floats, Integers, Matrix, Numbering, from_cells
+from generator.recommend.matrices import Floats, Integers, Matrix, Numbering, from_cells, padded
 from generator.urls import url_key
 
 NOBODY = -1  # the member number of a reader from outside the community
@@ -21,7 +21,7 @@ def places_in_time(times: NDArray[np.float64], owners: Integers | int = 0) -> ND
     distinct, ranks = np.unique(-times, return_inverse=True)
     keys = np.asarray(owners, np.int64) * len(distinct) + ranks
     _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    return (sizes.cumsum() - (sizes + 1) / 2)[groups]
+    return np.asarray(sizes.cumsum() - (sizes + 1) / 2)[groups]
 
 
 class Saves(Struct, frozen=True):
@@ -119,7 +119,7 @@ class Ledger:
         return self.pages.spellings[page]
 
     def title(self, page: int) -> str:
-        return self.titles.spellings[self.page_titles[page]]
+        return self.titles.spellings[self.page_titles.item(page)]
 
     def saved_by(self, reader: int) -> set[str]:
         """The keys of all that a reader is known to have saved, in the community or outside it."""
@@ -146,13 +146,12 @@ class Ledger:
     def _link_categories(self) -> Matrix:
         known = self.audience.categories
         links = self.tags.table([known.get(tag, ()) for tag in self.tags.by_key])
-        links.resize(links.shape[1], links.shape[1])
-        return links
+        return padded(links, links.shape[1], links.shape[1])
 
     def _completed(self, saves: Saves) -> Saves:
         """With room for the pages and tags that were numbered later."""
-        saves.tags.resize(saves.tags.shape[0], len(self.tags.spellings))
-        return replace(saves, page_count=len(self.pages.spellings))
+        tags = padded(saves.tags, len(saves.page), len(self.tags.spellings))
+        return replace(saves, tags=tags, page_count=len(self.pages.spellings))
 
     def _first_titles(self) -> Integers:
         titled = np.flatnonzero(self.community.title)

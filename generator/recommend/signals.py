@@ -87,7 +87,7 @@ class Community:
             self._tags.search(tags),
             self._titles.search(words),
         ):
-            pages += _best_unsaved(found, saved, SHORTLISTED)
+            pages = pages + _best_unsaved(found, saved, SHORTLISTED)
         pages.sort_indices()
         tag_cosines = products_at(tags, self._tags.pages, pages)
         title_cosines = products_at(words, self._titles.pages, pages)
@@ -119,19 +119,20 @@ class Community:
         np.maximum.at(newest, own.person, own.time)
         times = self._save_times[pages.indices]
         days = (per_cell(pages, newest)[:, None] - times).clip(0) * (times != 0) / DAY
-        return np.log1p(days.astype(np.float32) / FRESH_DAYS).mean(axis=1) / 2
+        return np.asarray(np.log1p(days / FRESH_DAYS).mean(axis=1) / 2, np.float32)
 
     def _experience(self, own: Saves) -> Floats:
         """Held to the range of the members, as nothing can be learnt about what lies outside it."""
         low, middle, high = self._usual_sizes
-        return np.log(own.sizes().clip(1)).clip(low, high) - middle
+        return np.asarray(np.log(own.sizes().clip(1)).clip(low, high) - middle, np.float32)
 
 
 def _save_times(saves: Saves) -> NDArray[np.float64]:
     """For each page, four times that stand for all those at which it was saved."""
     savers = saves.savers()[:, None]
     times = np.append(saves.time[np.lexsort((saves.time, saves.page))], 0)
-    return times[savers.cumsum(axis=0) - savers + (savers * SAVE_QUANTILES).astype(int)]
+    places: Integers = savers.cumsum(axis=0) - savers + (savers * SAVE_QUANTILES).astype(int)
+    return times[places]
 
 
 def _best_unsaved(scores: Matrix, saved: Matrix, limit: int) -> Matrix:
@@ -144,4 +145,4 @@ def _standing(values: Floats, cells: Matrix) -> Floats:
     readers = per_cell(cells, np.arange(cells.shape[0]))
     best = np.full(cells.shape[0], TINY, np.float32)
     np.maximum.at(best, readers, values)
-    return np.sqrt(values / best[readers])
+    return np.asarray(np.sqrt(values / best[readers]))
