@@ -15,6 +15,7 @@ _UNTRUSTED_LABELS = ("iso-8859-1", "latin1", "latin-1", "utf-16", "utf-32")
 # Python knows these as codecs, but no page is written in them, and punycode takes quadratic time.
 _NOT_CHARSETS = ("punycode", "idna", "utf-7", "unicode_escape", "unicode-escape")
 _MULTIBYTE = re.compile(r"utf|jis|euc|932|949|950|2022|31j|gb|big5", re.IGNORECASE)
+_JIS_ESCAPE = "\x1b$B"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _SIGNATURES = (b"%PDF-", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"PK\x03\x04", b"\x1f\x8b")
 _CONTROL_BYTES = bytes([*range(9), *range(14, 27)])
@@ -36,9 +37,9 @@ def decode(document: Document) -> str:
         exclude_encodings=_UNTRUSTED_LABELS + _NOT_CHARSETS,
         is_html=True,
     )
-    if decoded.unicode_markup is None or _is_garbled(decoded, document.body):
+    if decoded.unicode_markup and _is_garbled(decoded, document.body):
         raise RefusedError(Cause.UNDECODABLE, "the bytes fit no one encoding")
-    return decoded.unicode_markup
+    return decoded.unicode_markup or ""
 
 
 def _is_binary(body: bytes) -> bool:
@@ -50,9 +51,11 @@ def _is_binary(body: bytes) -> bool:
 
 
 def _is_garbled(decoded: UnicodeDammit, body: bytes) -> bool:
-    """Any bytes pass as a one-byte encoding, so ending at one proves nothing by itself."""
     markup = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters or _JIS_ESCAPE in markup:
+        return True
     if _MULTIBYTE.search(decoded.original_encoding or ""):
         return False
-    lost_its_tags = markup.count("<") != body.count(b"<")
-    return lost_its_tags
+    # Any bytes pass as a one-byte encoding, so to end at one proves nothing.
+    failed_its_label = any(_MULTIBYTE.search(name) for name, _ in decoded.tried_encodings)
+    return failed_its_label or markup.count("<") != body.count(b"<")

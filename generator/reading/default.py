@@ -20,8 +20,9 @@ def read(document: Document) -> Page:
 
 
 def _read(markup: Markup) -> Page:
-    title, published = stated_title(markup), published_date(markup)
+    published = published_date(markup)  # which a script may state
     markup.drop_invisible()
+    title = stated_title(markup)
     layout = lay_out(markup.body, Furniture(markup.body).includes)
     span = main_span(layout)
     lines = tidied(layout.lines[span.start : span.stop])
@@ -29,7 +30,7 @@ def _read(markup: Markup) -> Page:
     collection = link_collections(markup, title, layout.lines, span)
     page = Page(
         markup.url,
-        without_site_name(title, markup, layout.lines[: span.stop]),
+        without_site_name(title, markup, layout.lines, span),
         language_of(f"{title} {text}"),
         text,
         quotable=bytes(map(_is_quotable, lines)),

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from generator.reading.layout import Attributes
+from generator.reading.layout import BLOCKS, HEADINGS, Attributes
 
 
 class Hint(IntEnum):
@@ -16,6 +16,7 @@ class Hint(IntEnum):
     WORDY = 3  # furniture that may well have more prose than the page: comments, cookie notices
 
 
+_UNWANTED = frozenset({Hint.FURNITURE, Hint.WORDY})
 _TAGS = frozenset({"nav", "aside", "footer", "button", "dialog", "label", "figcaption", "form"})
 _ROLES = frozenset(
     "navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar "
@@ -28,8 +29,15 @@ _FURNITURE_WORDS = re.compile(
     r"|recirc\w*|outbrain|taboola|promo\w*|ads?|advert\w*|adsense|sponsor\w*|banner|cta"
     r"|newsletter|subscri\w+|signup|login|modal|popup|overlay|tooltip"
     r"|byline|author|bio|meta|tags|copyright|disclaimer|caption|credit|toolbar|skip|noprint"
-    r"|toc|tocframe|headerlink|sr only|screen reader|visually ?hidden|editsection|prev|next)\b"
+    r"|toc|tocframe|sr only|screen reader|visually ?hidden|prev|next)\b"
 )
+# Fewer names count within a line, where "guimenu" or "author" marks a word of the sentence.
+_INLINE_FURNITURE = re.compile(
+    r"sr-only|screen-reader|visually-?hidden|headerlink|editsection|skip|caption|credit|byline"
+    r"|share|noprint|tooltip-?text",
+    re.IGNORECASE,
+)
+_SECTION = re.compile(r"(?:^| )(?:section|sect\d|level\d|chapter)(?: |$)")
 _WORDY_WORDS = re.compile(
     r"\b(?:comments?|commentlist|disqus|respond|trackbacks?|cookies?|consent|gdpr|onetrust|cookiebot)\b"
 )
@@ -47,28 +55,38 @@ _MAX_SHARE_WITH_HEADLINE = 0.1
 _FEW_STOPS = 5
 
 
-def hint_of(attributes: Attributes) -> Hint:
-    """What an element's class, id and role say that it is."""
+def hint_of(tag: str, attributes: Attributes) -> Hint:
+    """What a block's class, id and role say that it is."""
     if attributes.get("role") in _ROLES:
         return Hint.FURNITURE
     if attributes.get("itemprop") == "articleBody":
         return Hint.CONTENT
-    return _hint_in(f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:_MAX_NAME])
+    names = attributes.get("class") or ""
+    # A section's id repeats its heading, which may be about menus or cookies.
+    if "id" in attributes and tag not in HEADINGS and not _SECTION.search(names or tag):
+        names = f"{names} {attributes['id']}"
+    return _hint_in(names[:_MAX_NAME])
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 12)
 def _hint_in(names: str) -> Hint:
-    hints = {_hint_in_name(name) for name in names.split() if not _DESCRIPTIVE.match(name)}
+    hints = set(map(_hint_in_name, names.split()))
     return Hint.CONTENT if Hint.CONTENT in hints else max(hints, default=Hint.NONE)
 
 
+@lru_cache(maxsize=1 << 12)
 def _hint_in_name(name: str) -> Hint:
-    words = " ".join(_WORD.findall(name)).lower()
+    words = "" if _DESCRIPTIVE.match(name) else " ".join(_WORD.findall(name)).lower()
     if _WORDY_WORDS.search(words):
         return Hint.WORDY
     if _FURNITURE_WORDS.search(words):
         return Hint.FURNITURE
     return Hint.CONTENT if _CONTENT_WORDS.search(words) else Hint.NONE
+
+
+@lru_cache(maxsize=1 << 12)
+def _inline_hint_in(names: str) -> Hint:
+    return Hint.FURNITURE if _INLINE_FURNITURE.search(names) else Hint.NONE
 
 
 def _stops(text: str) -> int:
@@ -86,8 +104,11 @@ class Furniture:
     def includes(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         if not attributes:
             return tag in _TAGS and not self._wraps_content(node, Hint.FURNITURE)
-        hint = hint_of(attributes)
-        if hint >= Hint.FURNITURE or tag in _TAGS or _is_hidden(attributes):
+        if tag in BLOCKS:
+            hint = hint_of(tag, attributes)
+        else:
+            hint = _inline_hint_in((attributes.get("class") or "")[:_MAX_NAME])
+        if hint in _UNWANTED or tag in _TAGS or _is_hidden(attributes):
             return not self._wraps_content(node, hint)
         return False
 

@@ -50,13 +50,15 @@ _NOTICES = {
         r"|this (?:web )?page is parked|このドメインは.{0,30}(?:取得されています|売り出|販売|期限)"
     ),
     _BOT_CHECK: (
-        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a human|human|not a ro?bot)"
+        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) "
+        r"(?:a human|human|not a ro?bot)"
         r"|checking (?:your browser|if the site connection)|unusual traffic from your"
         r"|enable javascript and cookies to continue|(?:ロボットではない|人間である)ことを確認"
     ),
     _CONSENT: (
         r"we (?:and our (?:\d+ )?partners )?use cookies|this (?:web)?site uses cookies"
-        r"|we value your privacy|(?:当|この|本)(?:ウェブ)?サイトで?は.{0,60}(?:cookie|クッキー) ?を(?:使用|利用)"
+        r"|we value your privacy"
+        r"|(?:当|この|本)(?:ウェブ)?サイトで?は.{0,60}(?:cookie|クッキー) ?を(?:使用|利用)"
     ),
     _SCRIPTED: (
         r"(?:please|you need to|you must) (?:enable|turn on) javascript|javascript ?を有効にして"

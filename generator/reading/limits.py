@@ -2,71 +2,113 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from generator.model.drop import Cause
 from generator.reading.refusal import RefusedError
 
 # A page past one of these is refused.
-MAX_TAGS = 500_000
-MAX_DEPTH = 400
-MAX_UNCLOSED_TAGS = 10_000
-MAX_REOPENED_CHARACTERS = 10_000_000
+MAX_TAGS = 400_000
+MAX_DEPTH = 256  # of blocks; each takes three of the 1,000 frames that Python allows
+MAX_INLINE_DEPTH = 2_000
+MAX_ATTRIBUTES = 1_000
 # These cut a page short.
+MAX_TAGS_READ = 60_000
 MAX_TEXT = 200_000
 MAX_LINES = 20_000
 MAX_TITLE = 200
 MAX_LISTED_URLS = 1_000
 MAX_LINKS = 10_000
 
-# With fewer tags than this, even the worst nesting parses in about a second.
-_FEW_TAGS = 20_000
-_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+# The parser's work is held to about a second and 200 MB.
+_MAX_SEARCHES = 400_000_000  # tags times open elements
+_MAX_COPIED = 20_000_000  # characters of the tags that it opens again
+_ELEMENT_SIZE = 20  # what an element counts for beside its attributes
+_BARE_FORMATTING = 12  # tag names
+_STRETCH = 50_000  # characters whose tags are tallied at once
 _NEEDS_NO_END_TAG = frozenset(
-    "a area base br col dd dt embed hr img input li link meta option p param source td th tr "
-    "track wbr".split()
+    {"a", "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link"}
+    | {"meta", "option", "p", "param", "source", "td", "th", "tr", "track", "wbr"}
 )
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_FORMATTING_WITH_ATTRIBUTES = re.compile(
-    rf"<(?=[bcefinstu])(?:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+", re.IGNORECASE | re.ASCII
-)
+_OPENING = re.compile(rf"[^<]*+(?:<[^<]*+){{{MAX_TAGS_READ}}}+")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_SHAPE = "(?:path|circle|rect|line|use|polygon|stop)[^<>]*/>"  # in SVG, where "/>" does close
+_TAG_NAME = re.compile(rf"<(?!{_SHAPE})(/?[a-zA-Z][^\s/<>]*+)")
+_FORMATTING = "(?=[bcefinstu])(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
+_FORMATTING_TAG = re.compile(rf"<(/?)({_FORMATTING})(?![^\s/>])([^<>]*+)", re.I | re.ASCII)
+_FORMATTING_WITH_ATTRIBUTES = re.compile(rf"<{_FORMATTING}[\s/][^<>]*+", re.I | re.ASCII)
 _COPIES_REOPENED = 3  # of identical tags: the HTML standard's "Noah's Ark" clause
+_ATTRIBUTE = r"""[\s/]*+[^\s/<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_CROWDED_TAG = re.compile(rf"<[a-zA-Z][^\s/<>]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
+_PROBE = 2 * MAX_ATTRIBUTES  # the fewest characters that so many attributes take
+_LONG_LINK = re.compile(rf"<a(\s[^<>]{{{_PROBE},}}+)((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
 
 
-def check_markup(markup: str) -> None:
-    """Refuse markup on which an HTML parser needs quadratic time or memory.
-
-    It searches the open elements at each tag, and opens a copy of every unclosed formatting
-    element in each new paragraph.
-    """
+def bounded(markup: str) -> str:
+    """As much as is worth parsing. What would take quadratic time or memory is refused."""
     tags = markup.count("<")
     if tags > MAX_TAGS:
         raise RefusedError(Cause.OVER_LIMIT, f"more than {MAX_TAGS:,} tags")
-    formatting = sum(map(len, set(_FORMATTING_WITH_ATTRIBUTES.findall(markup))))
-    if tags > _FEW_TAGS or _COPIES_REOPENED * formatting * tags > MAX_REOPENED_CHARACTERS:
-        _check_unclosed(markup)
+    if tags > MAX_TAGS_READ and (opening := _OPENING.match(markup)):
+        markup, tags = opening[0], MAX_TAGS_READ
+    if tags**2 > _MAX_SEARCHES and tags * max(_depths(markup), default=0) > _MAX_SEARCHES:
+        raise RefusedError(Cause.OVER_LIMIT, "thousands of nested tags")
+    long_tags = _long_tags(markup)
+    if any(_CROWDED_TAG.match(markup, start) for start in long_tags):
+        raise RefusedError(Cause.OVER_LIMIT, f"more than {MAX_ATTRIBUTES:,} attributes in a tag")
+    if _reopens_too_much(markup, tags, long_tags):
+        raise RefusedError(Cause.OVER_LIMIT, "too many unclosed formatting tags")
+    return markup
 
 
-def _check_unclosed(markup: str) -> None:
+def _depths(markup: str) -> Iterator[int]:
+    """The open elements after each stretch. The parser searches them all at every tag."""
+    markup = _COMMENT.sub("", markup)
+    unclosed: Counter[str] = Counter()
+    for start in range(0, len(markup), _STRETCH):
+        for tag, count in Counter(_TAG_NAME.findall(markup, start, start + _STRETCH)).items():
+            name = tag.lstrip("/").lower()
+            if name not in _NEEDS_NO_END_TAG:
+                unclosed[name] += -count if tag[0] == "/" else count
+        unclosed = +unclosed  # a stray end tag closes nothing that opens later
+        yield unclosed.total()
+
+
+def _long_tags(markup: str) -> list[int]:
+    """Where tags start that may be long. Their attributes are each compared with all the rest."""
+    probes = range(_PROBE, len(markup), _PROBE)
+    starts = (markup.rfind("<", probe - _PROBE, probe) for probe in probes)
+    return [start for start in starts if start >= 0]
+
+
+def _reopens_too_much(markup: str, tags: int, long_tags: list[int]) -> bool:
+    for start in long_tags:
+        link = _LONG_LINK.match(markup, start)
+        if link and len(link[1]) * link[2].count("<") > _MAX_COPIED:
+            return True
+    kinds = set(_FORMATTING_WITH_ATTRIBUTES.findall(markup))
+    size = sum(map(len, kinds)) + _ELEMENT_SIZE * (len(kinds) + _BARE_FORMATTING)
+    return _COPIES_REOPENED * size * tags > _MAX_COPIED and _reopened(markup) > _MAX_COPIED
+
+
+def _reopened(markup: str) -> int:
+    """The characters copied, at worst, as each new block opens the unclosed formatting again."""
     unclosed: defaultdict[str, list[str]] = defaultdict(list)
     copies: Counter[tuple[str, str]] = Counter()
-    depth = pending = reopened = 0
-    for match in _TAG.finditer(markup):
-        closes, name, attributes = match.groups("")
-        name = name.lower()
-        reopened += pending
-        if not name or name in _NEEDS_NO_END_TAG or (closes and not unclosed[name]):
-            continue
-        step = -1 if closes else 1
-        if closes:
-            attributes = unclosed[name].pop()
-        else:
+    pending = reopened = position = 0
+    for match in _FORMATTING_TAG.finditer(markup):
+        reopened += pending * markup.count("<", position, match.start())
+        closes, name, attributes, position = match[1], match[2].lower(), match[3], match.start()
+        if not closes:
             unclosed[name].append(attributes)
-        depth += step
-        if name in _FORMATTING:
-            copies[name, attributes] += step
-            if copies[name, attributes] + bool(closes) <= _COPIES_REOPENED:
-                pending += step * (len(name) + len(attributes))
-        if depth > MAX_UNCLOSED_TAGS:
-            raise RefusedError(Cause.OVER_LIMIT, f"more than {MAX_UNCLOSED_TAGS:,} nested tags")
-    if reopened > MAX_REOPENED_CHARACTERS:
-        raise RefusedError(Cause.OVER_LIMIT, "too many unclosed formatting tags")
+            copies[name, attributes] += 1
+            pending += (_ELEMENT_SIZE + len(attributes)) * (
+                copies[name, attributes] <= _COPIES_REOPENED
+            )
+        elif unclosed[name]:
+            attributes = unclosed[name].pop()
+            pending -= (_ELEMENT_SIZE + len(attributes)) * (
+                copies[name, attributes] <= _COPIES_REOPENED
+            )
+            copies[name, attributes] -= 1
+    return reopened + pending * markup.count("<", position)

@@ -29,9 +29,13 @@ _MAX_BULLET = 4  # characters before a link that still starts its line
 _MAX_LABEL = 40  # characters in a line that introduces a list
 
 _ANNOUNCES = re.compile(
-    r"リンク(?:集|先?一覧|ページ|リスト|まとめ|\W*$| ?[|(:-])|相互リンク|(?:おすすめ|お勧め|関連|お気に入りの?)サイト"
-    r"|サイト(?:集|一覧|まとめ)|ブックマーク$|\b(?:blog ?roll|link ?(?:dump|roll|list|page)s?|links|bookmarks"
-    r"|resources|(?:best|favou?rite|useful|recommended) (?:blogs|(?:web)?sites))\b|^\W*link\W*$"
+    r"(?<![ァ-ー])リンク(?:\W*$| ?[|(:-])|リンク(?:集|先?一覧|ページ|リスト|まとめ)"
+    r"|相互リンク|ブックマーク$"
+    r"|(?:おすすめ|お勧め|関連|お気に入りの?)サイト|サイト(?:集|一覧|まとめ)"
+    r"|\b(?:blog ?roll|link ?(?:dump|roll|list|page)s?"
+    r"|(?:best|favou?rite|useful|recommended) (?:blogs|(?:web)?sites))\b|^\W*link\W*$"
+    # Not the verb of "Study links coffee to sleep".
+    r"|^\W*links\b|\b(?:links|bookmarks|resources)(?:\W*$| ?[|(:–—-]| (?:for|on|and)\b)"
 )
 _ANNOUNCING_PATH = re.compile(
     r"/(?:links?(?:[-_]?\w{1,2})?|blogroll|bookmarks|リンク集?)(?:/index)?(?:\.\w+|/)?$"
@@ -62,15 +66,23 @@ def link_collections(markup: Markup, title: str, lines: list[Line], main: range)
         for index, line in enumerate(lines)
     )
     totals = [0, *accumulate(sizes)]
-    urls, texts, covered = [], [], 0.0
-    for run in [entries] if announced else _runs(entries, totals):
+
+    def share(run: list[_Entry]) -> float:
         span = _span(run, lines)
-        share = (totals[span.stop] - totals[span.start]) / max(1, totals[-1])
-        if _is_collection(run, announced, share, run[0].index in main):
-            urls += [url for entry in run for url in entry.urls]
-            texts += [line.text for line in lines[span]]
-            covered += share
-    return collect(urls, texts, covered >= (_PROMINENT_SHARE if announced else _MAINLY_SHARE))
+        return (totals[span.stop] - totals[span.start]) / max(1, totals[-1])
+
+    runs = _runs(entries, totals)
+    if not announced:
+        runs = [run for run in runs if _is_collection(run, share(run), run[0].index in main)]
+    if not runs or len(set(map(author_of, _evidence(entries)))) < _SITES_IF_ANNOUNCED:
+        return Collection()
+    texts = [title, *(run[0].heading for run in runs)]
+    texts += (line.text for run in runs for line in lines[_span(run, lines)])
+    return collect(
+        (url for run in runs for entry in run for url in entry.urls),
+        dict.fromkeys(texts),
+        sum(map(share, runs)) >= (_PROMINENT_SHARE if announced else _MAINLY_SHARE),
+    )
 
 
 def _is_announced(url: str, title: str, lines: list[Line]) -> bool:
@@ -86,6 +98,8 @@ def _entries(markup: Markup, lines: list[Line], announced: bool) -> Iterator[_En
     for index, line in enumerate(lines):
         if line.tag in HEADINGS and not line.links:
             heading = line.text[:_MAX_LABEL]
+        if not line.links:
+            continue
         urls = [
             url
             for link in line.links
@@ -139,11 +153,14 @@ def _span(run: list[_Entry], lines: list[Line]) -> slice:
     return slice(start - has_heading, end + is_described)
 
 
-def _is_collection(run: list[_Entry], announced: bool, share: float, in_main_text: bool) -> bool:
-    targets = [entry.urls[0] for entry in run if not is_commercial_or_social(entry.urls[0])]
-    if announced or _ANNOUNCES.search(run[0].heading):
-        return len(set(map(author_of, targets))) >= _SITES_IF_ANNOUNCED
-    sites = len(set(map(site_of, targets)))
+def _evidence(entries: list[_Entry]) -> list[str]:
+    return [entry.urls[0] for entry in entries if not is_commercial_or_social(entry.urls[0])]
+
+
+def _is_collection(run: list[_Entry], share: float, in_main_text: bool) -> bool:
+    sites = len(set(map(site_of, _evidence(run))))
+    if _ANNOUNCES.search(run[0].heading):
+        return sites >= _SITES_IF_ANNOUNCED
     if share >= _PROMINENT_SHARE:
         return sites >= _SITES_IF_PROMINENT
     return in_main_text and sites >= _SITES_ANYWHERE

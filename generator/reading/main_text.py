@@ -11,11 +11,13 @@ from generator.reading.prose import has_ending, weight
 
 _LABEL_WEIGHT = 5  # a line is worth what it has beyond this
 _LINK_COST = 30  # the most that a line of links counts against its block
+_LEAST_WORTH = 60  # with less than a sentence to go by, the whole page is kept
 # An inner block is preferred if it keeps this much of the best block's worth:
 _SHARE_IF_MARKED = 0.6  # where the markup calls it the content
 _SHARE_OTHERWISE = 0.85
 _MENU_LINES = 3
 _MAX_OPENING_LINES = 12
+# A <br> after one of these only wraps the sentence.
 _UNFINISHED = re.compile(r"[、，,ぁ-んa-z]")
 _MAX_WRAPPED_LINES = 6
 
@@ -26,19 +28,17 @@ def main_span(layout: Layout) -> range:
         return range(0)
     totals = [0, *accumulate(map(_worth, layout.lines))]
 
-    def worth(block: Block) -> int:
-        return totals[block.end] - totals[block.start]
-
-    outer = [block for block in layout.blocks if block.end - block.start > 1] or layout.blocks
-    best = max(layout.blocks, key=worth)
-    if worth(best) <= 0:
+    worths = [totals[block.end] - totals[block.start] for block in layout.blocks]
+    most = max(worths)
+    if most < _LEAST_WORTH:
         return range(len(layout.lines))
+    best = layout.blocks[worths.index(most)]
     rivals = (
         block
-        for block in outer
-        if worth(block) >= _SHARE_IF_MARKED * worth(best)
-        and best.start <= block.start < best.end
-        and (_is_marked(block) or worth(block) >= _SHARE_OTHERWISE * worth(best))
+        for block, worth in zip(layout.blocks, worths, strict=True)
+        if worth >= _SHARE_IF_MARKED * most
+        and best.start <= block.start < block.end - 1 < best.end
+        and (_is_marked(block) or worth >= _SHARE_OTHERWISE * most)
     )
     block = next(rivals, best)
     start = block.start if _is_marked(block) else _opening(layout.lines, block.start)
@@ -54,7 +54,7 @@ def _worth(line: Line) -> int:
 
 
 def _is_marked(block: Block) -> bool:
-    return block.tag == "article" or hint_of(block.attributes) == Hint.CONTENT
+    return block.tag == "article" or hint_of(block.tag, block.attributes) == Hint.CONTENT
 
 
 def _opening(lines: list[Line], start: int) -> int:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from generator.model.drop import Cause, Drop
 from generator.model.page import Document, Page
 from generator.reading.decoding import decode
-from generator.reading.limits import check_markup
+from generator.reading.limits import bounded
 from generator.reading.refusal import RefusedError
 from generator.reading.robots import ROBOT_NAMES, Directives, directives_of
 from generator.urls import resolve
@@ -34,15 +34,15 @@ class Markup(Struct, frozen=True):
 
     def drop_invisible(self) -> None:
         """Take scripts and styles out of the tree, so that an element's text is what shows."""
-        self.body.strip_tags(["script", "style", "noscript", "iframe", "select"])
+        self.body.strip_tags(["script", "style", "noscript"])
 
 
 def parse(document: Document) -> Markup:
-    source = decode(document)
-    check_markup(source)
+    source = bounded(decode(document))
     try:
         # As in a browser that runs scripts, so that a redirect inside <noscript> does not count.
-        tree = LexborHTMLParser(source, scripting=True)
+        # With events, a <select> takes quadratic time.
+        tree = LexborHTMLParser(source, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
     except SelectolaxError as error:
         raise RefusedError(Cause.UNREADABLE, "the HTML parser gave up") from error
     meta: dict[str, str] = {}

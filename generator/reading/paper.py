@@ -29,11 +29,13 @@ def read(document: Document) -> Page:
 
 
 def _read(markup: Markup) -> Page:
-    title, published = stated_title(markup), published_date(markup)
+    published = published_date(markup)  # which a script may state
     markup.drop_invisible()
+    title = stated_title(markup)
     lines = [line.text for line in lay_out(markup.body).lines if line.text]
     text = "\n".join(lines)
     collection = link_collections(markup)
+    hollow = why_hollow(markup, title, text)
     emphasis = _emphasis(markup.body, markup.robots.snippet_limit)
     return Page(
         markup.url,
@@ -47,7 +49,7 @@ def _read(markup: Markup) -> Page:
         mainly_link_list=collection.is_most_of_page,
         emphasis=emphasis,
         snippet_limit=markup.robots.snippet_limit,
-        dropped=why_hollow(markup, title, text),
+        dropped=hollow,
     )
 
 

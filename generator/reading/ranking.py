@@ -17,16 +17,15 @@ _LEANS = 0.4
 _LENGTH = 0.4 / 150  # per letter's worth
 _BREVITY = 0.4
 _BRIEF = 70  # letters' worth, below which a sentence says little
-# Against the second sentence, for what the first has said already:
-_TITLE_AGAIN = 1.6
-_TERMS_AGAIN = 0.5
+_TERMS_AGAIN = 0.5  # against the second sentence, for what the first has said already
 
 _INTRODUCTION = re.compile(
-    r"この(?:記事|ページ|章|節|エントリー?|文書|ドキュメント)で?は|本(?:記事|ページ|稿|章|節|書)で?は|今回は|ここでは"
+    r"この(?:記事|ページ|章|節|エントリー?|文書|ドキュメント)で?は|本(?:記事|ページ|稿|章|節|書)で?は"
+    r"|今回は|ここでは"
     r"|this (?:article|post|guide|page|tutorial|chapter)\b"
 )
 _OPENS_ON_CONTEXT = re.compile(
-    r"また|しかし|ただ|でも|そして|さらに|なお|つまり|これ|それ|その|[※(（「\"“]"
+    r"また|しかし|ただ|でも|そして|さらに|なお|つまり|次に|例えば|たとえば|この場合|これ|それ|その|[※(（「\"“]"
     r"|(?:But|And|However|Also|So|It|That|They|He|She|These|Then)\b"
 )
 _POINTS_ELSEWHERE = re.compile("以下|下記|上記|次の|参照")
@@ -35,7 +34,8 @@ _WORD_STEM = re.compile(r"([a-z0-9À-ԯ]{3,6})[a-z0-9À-ԯ]*")
 _CONTENT_PAIR = re.compile(r"(?=([ァ-ヿ㐀-鿿]{2}))")
 _ANY_PAIR = re.compile(r"(?=([ぁ-ヿ㐀-鿿]{2}))")
 _FUNCTION_WORDS = frozenset(
-    "and are but can for from has have its not that the their they this was will with you your".split()
+    "and are but can for from has have its not that the their they this was will "
+    "with you your".split()
 )
 _MAX_DESCRIPTION = 300
 _SMOOTHING = 5  # terms, so that a short sentence is not central by accident
@@ -64,7 +64,7 @@ def best_two(sentences: Sequence[str], title: str, description: str) -> list[str
         fewer, more = sorted((terms[index], terms[first]), key=len)
         return (
             scores[index]
-            - _TITLE_AGAIN * _share(echoes[index] & echoes[first], named)
+            - _TITLE * _share(echoes[index] & echoes[first], named)
             - _TERMS_AGAIN * _share(more, fewer)
         )
 

@@ -11,6 +11,7 @@ _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "
 _ADDRESSEE = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL)
 _RULE = re.compile(r"([a-z_-]++)(?:\s*+:\s*+([\w-]*))?")
 _MAX_DIGITS = 9
+_MAX_CONTENT = 1000
 
 
 class Directives(Struct, frozen=True):
@@ -21,7 +22,8 @@ class Directives(Struct, frozen=True):
 
 def directives_of(header: str, meta_contents: Iterable[str]) -> Directives:
     """The strictest of everything that is addressed to all robots or to Annai."""
-    stated = " ".join([*_addressed_to_us(header.lower()), *meta_contents]).lower()
+    contents = [*_addressed_to_us(header.lower()), *meta_contents]
+    stated = " ".join(content[:_MAX_CONTENT] for content in contents).lower()
     rules = set(_RULE.findall(stated))
     names = {name for name, _ in rules}
     limits = [

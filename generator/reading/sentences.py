@@ -6,35 +6,31 @@ from itertools import chain, compress, islice
 from msgspec.structs import replace
 
 from generator.model.page import Page
-from generator.reading.prose import LONGEST, has_ending, is_prose, letters, sentences_in
+from generator.reading.prose import (
+    LONGEST,
+    has_ending,
+    is_japanese,
+    is_prose,
+    letters,
+    sentences_in,
+)
 from generator.reading.ranking import best_two, merit
 from generator.reading.spelling import word_pattern
 
-SENTENCE_COUNT = 2
+SENTENCE_COUNT = 2  # as in Yoshida and Inoue, 6.3.1
 
-_CANDIDATES = 16
+_CANDIDATES = 24
 _MAX_EXAMINED = 400
 _CANDIDATES_WITH_WORD = 4
 _MAX_LINES_WITH_WORD = 40
+_MAX_SENTENCES_IN_LINE = 100
 _SHORTEST_TITLE = 10  # letters; a sentence that holds a shorter one is just on topic
 _TITLE_PADDING = 15  # letters that a sentence must add to the title
 
 
 def with_key_sentences(page: Page, description: str = "") -> Page:
     """The page with its key sentences. Its description only guides the choice."""
-    lines = compress(page.text.split("\n"), page.quotable)
-    whole: dict[str, None] = {}
-    unfinished = []
-    for sentence in islice(chain.from_iterable(map(sentences_in, lines)), _MAX_EXAMINED):
-        if not has_ending(sentence):
-            unfinished.append(sentence)
-        elif _is_fit(sentence, page):
-            whole[sentence] = None
-            if len(whole) == _CANDIDATES:
-                break
-    # A page of captions or list items has no stops, but its lines are still whole.
-    candidates = whole or dict.fromkeys(line for line in unfinished if _is_fit(line, page))
-    best = best_two(list(candidates)[:_CANDIDATES], page.title, description)
+    best = best_two(_candidates(page), page.title, description)
     return replace(page, sentences=within_limit(best, page.snippet_limit))
 
 
@@ -60,6 +56,25 @@ def within_limit(sentences: Iterable[str], limit: int | None) -> tuple[str, ...]
     return tuple(kept)
 
 
+def _candidates(page: Page) -> list[str]:
+    """The first fit sentences; failing those, ones in another language, then lines with no stop."""
+    lines = compress(page.text.split("\n"), page.quotable)
+    found: dict[str, None] = {}
+    foreign, unfinished = [], []
+    for sentence in islice(chain.from_iterable(map(sentences_in, lines)), _MAX_EXAMINED):
+        if not has_ending(sentence):
+            unfinished.append(sentence)
+        elif page.language == "ja" and not is_japanese(sentence):
+            foreign.append(sentence)
+        elif _is_fit(sentence, page):
+            found[sentence] = None
+            if len(found) == _CANDIDATES:
+                break
+    for reserve in foreign, unfinished:
+        found = found or dict.fromkeys(sentence for sentence in reserve if _is_fit(sentence, page))
+    return list(found)[:_CANDIDATES]
+
+
 def _sentences_with(word: str, page: Page) -> Iterator[str]:
     pattern, text = word_pattern(word), page.text
     line_number = end = 0
@@ -72,7 +87,7 @@ def _sentences_with(word: str, page: Page) -> Iterator[str]:
         end = text.find("\n", match.end())
         end = len(text) if end < 0 else end
         if any(page.quotable[line_number : line_number + 1]):
-            for sentence in islice(sentences_in(text[start:end]), _MAX_EXAMINED):
+            for sentence in islice(sentences_in(text[start:end]), _MAX_SENTENCES_IN_LINE):
                 if pattern.search(sentence) and has_ending(sentence) and _is_fit(sentence, page):
                     yield sentence
 

@@ -32,7 +32,7 @@ def _any_spelling(character: str) -> str:
 @lru_cache(maxsize=1 << 10)
 def word_pattern(folded: str) -> re.Pattern[str]:
     """Matches the word in any width and case, and in the plural, but not inside another word."""
-    first, *rest = folded
+    first, rest = folded[0], folded[1:]
     before = next((script for script in _SCRIPTS if re.match(script, first)), None)
     after = next((script for script in _SCRIPTS if re.match(script, folded[-1])), None)
     # The test on what precedes comes second, so that the engine can skip to the first character.

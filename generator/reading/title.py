@@ -1,6 +1,10 @@
 """A page's title."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
 
 from generator.language.text import one_line
 from generator.reading.layout import Line
@@ -10,9 +14,21 @@ from generator.reading.prose import letters
 from generator.urls import host_of
 
 _SEPARATOR = re.compile(r" ?[|｜│] ?| [-–—―－·•»«>/:]{1,2} |: |：| ?[—―] ?")
+_BARS = ("|", "｜", "│")
+_HOME_PAGE = re.compile(r"https?://[^/]+/?")
+_SHORTEST_NAME = 5
 _EDGES = " |｜-–—·•»:"
-_HEADLINES = ("h1", "h2", "h3")
-_MAX_HEADLINES = 6
+_HEADLINES = ("h1", "h2", "h3", "h4")
+_MAX_HEADLINES = 3
+_MASTHEAD = 10  # the first lines, where a site shows its name
+
+
+class _Split(Struct, frozen=True):
+    """One way to cut a title in two."""
+
+    name: str  # the page's
+    key: str  # its letters
+    site: str  # the letters of the rest
 
 
 def clipped(title: str) -> str:
@@ -22,10 +38,7 @@ def clipped(title: str) -> str:
 
 def stated_title(markup: Markup) -> str:
     """The <title> as it stands; without one, the Open Graph title or the first heading."""
-    element = next(
-        (n for n in markup.tree.tags("title") if n.parent and n.parent.tag in ("head", "body")),
-        None,
-    )
+    element = markup.tree.css_first("head > title, body > title")
     title = clipped(element.text() if element else "") or clipped(markup.meta.get("og:title", ""))
     if title:
         return title
@@ -33,27 +46,55 @@ def stated_title(markup: Markup) -> str:
     return clipped(heading.text()) if heading else ""
 
 
-def without_site_name(title: str, markup: Markup, lines: list[Line]) -> str:
-    """The part of a title that names the page. `lines` are searched for its headline."""
-    cuts = list(_SEPARATOR.finditer(title))
-    if not cuts:
-        return title.strip(_EDGES) or title
-    # Each way to cut the title in two, as (the page's name, the site's name); longest name first.
-    site_last = [(title[: cut.start()], title[cut.end() :]) for cut in reversed(cuts)]
-    site_first = [(title[cut.end() :], title[: cut.start()]) for cut in cuts]
-    splits = [(name.strip(), site) for name, site in site_last + site_first if letters(name)]
+def without_site_name(title: str, markup: Markup, lines: list[Line], main: range) -> str:
+    """The part of a title that names the page, given the page's lines and its main ones."""
+    title = title.strip(_EDGES) or title
+    cuts = [cut for cut in _SEPARATOR.finditer(title) if letters(title[: cut.start()])]
+    if not cuts or _HOME_PAGE.fullmatch(markup.url):  # whose name is the site's
+        return title
+    site_last = [_split(title[: cut.start()], title[cut.end() :]) for cut in reversed(cuts)]
+    site_first = [_split(title[cut.end() :], title[: cut.start()]) for cut in cuts]
+    splits = [split for split in site_last + site_first if split.key and split.site]
     site_names = _site_names(markup)
-    headlines = [letters(line.text) for line in lines if line.tag in _HEADLINES][:_MAX_HEADLINES]
-    headlines = [*reversed(headlines), letters(markup.meta.get("og:title", "")[:MAX_TITLE])]
-    for headline in headlines:
-        for name, _ in splits:
-            if letters(name) == headline and headline not in site_names:
-                return name
-    for name, site in splits:
-        if letters(site) in site_names:
-            return name
-    bar = next((cut for cut in reversed(cuts) if cut[0].strip() in "|｜"), None)
-    return title[: bar.start()].strip() if bar and bar.start() else title
+    named = [_split(title, ""), *(split for split in splits if split.key not in site_names)]
+    masthead = {letters(line.text[:MAX_TITLE]) for line in lines[: min(main.start + 1, _MASTHEAD)]}
+    guesses = chain(
+        _by_headline(named, markup, lines, main),
+        (split for split in splits if split.site in site_names),
+        (split for split in site_last if split.site in masthead),
+        (split for split in site_last[:1] if _echoes(split.site, site_names)),
+        (
+            split
+            for split, cut in zip(site_last, cuts[::-1], strict=True)
+            if cut[0].strip() in _BARS
+        ),
+    )
+    return next((split.name for split in guesses), title)
+
+
+def _split(name: str, site: str) -> _Split:
+    return _Split(name.strip(), letters(name), letters(site))
+
+
+def _by_headline(
+    splits: list[_Split], markup: Markup, lines: list[Line], main: range
+) -> Iterator[_Split]:
+    """Those that a headline confirms. A site's logo is a headline too, but it comes earlier."""
+    above = [line for line in lines[: main.start] if line.tag in _HEADLINES][-_MAX_HEADLINES:]
+    inside = [line for line in lines[main.start : main.stop] if line.tag in _HEADLINES]
+    headlines = [(line.text, line.is_link) for line in reversed(inside[:_MAX_HEADLINES])]
+    headlines += [(line.text, True) for line in reversed(above)]
+    headlines.append((markup.meta.get("og:title", ""), True))
+    for headline, may_be_logo in headlines:
+        key = letters(headline[:MAX_TITLE])
+        for split in splits:
+            if split.key == key and (not may_be_logo or 0 < len(split.site) < len(key)):
+                yield split
+
+
+def _echoes(part: str, site_names: set[str]) -> bool:
+    """As "Example News" does on example.com."""
+    return any(len(name) >= _SHORTEST_NAME and name in part for name in site_names)
 
 
 def _site_names(markup: Markup) -> set[str]:
