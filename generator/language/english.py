@@ -23,6 +23,15 @@ _STOP_WORDS = frozenset(
     aren couldn didn doesn don isn wasn won wouldn
     amp com htm html http https nbsp org quot www""".split()  # noqa: SIM905
 )
+# Words about being a web page, which say nothing of its subject.
+_FURNITURE = frozenset(
+    """click free home homepage inc info information link links llc ltd new official online page
+    pages site web website welcome""".split()  # noqa: SIM905
+)
+
+
+def is_web_furniture(word: str) -> bool:
+    return word.casefold() in _FURNITURE
 
 
 @lru_cache(maxsize=1 << 16)

@@ -8,13 +8,13 @@ from typing import Any
 from generator.language.english import english_token
 from generator.language.tokens import Kind, Token
 
-# The text, three levels of the part of speech, the fourth, and the dictionary form.
+# The text, four levels of the part of speech, and the dictionary form, if there is one.
 _KNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t%f[2]\t%f[3]\t%f[10]\n"
-_UNKNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t\t\t%m\n"
+_UNKNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t\t\t\n"
 # Nouns and verbs that serve as grammar.
 _EMPTY_WORDS = frozenset(
     "こと もの ため とき ところ よう ほう わけ はず うち 事 物 為 時 方 等 いう よる つく おく"
-    " 言う 行う おこなう 対する 関する 思う 持つ".split()
+    " 言う 行う おこなう 対する 関する 思う 持つ".split()  # noqa: SIM905
 )
 
 
@@ -52,11 +52,12 @@ def _token(line: str) -> Token:
         token = english_token(text)
         # In Japanese text, capitals mark program names and commands as often as real names.
         return Token(text, Kind.NOUN, token.term) if token.kind is Kind.PROPER else token
-    kind = _kind(major, minor, use, name_part)
+    kind, base = _kind(major, minor, use, name_part), base or text.strip()
     if base in _EMPTY_WORDS or not base[:1].isalnum():
         return Token(text, Kind.OTHER)
     is_content = kind is Kind.PREDICATE or kind >= Kind.ADVERBIAL
-    return Token(text, kind, without_long_vowel(base.casefold()) if is_content else "")
+    term = without_long_vowel(base.casefold()) if is_content else ""
+    return Token(text, kind, term, is_abstract=use.startswith(("サ変", "形状詞")))
 
 
 def without_long_vowel(word: str) -> str:
@@ -66,3 +67,9 @@ def without_long_vowel(word: str) -> str:
 
 def japanese_tokens(text: str) -> list[Token]:
     return list(map(_token, _tagger().parse(text).split("\n")[:-1]))
+
+
+def is_in_dictionary(word: str) -> bool:
+    """Whether the dictionary has this very word."""
+    line, _, more = _tagger().parse(word).partition("\n")
+    return not more and not line.endswith("\t")

@@ -21,3 +21,4 @@ class Token(Struct, frozen=True, gc=False, cache_hash=True):
     text: str  # as written, with the space before it, so that tokens join to their source
     kind: Kind
     term: str = ""  # the folded stem or dictionary form of a content word
+    is_abstract: bool = False  # a noun that also serves as a verb or adjective: 選択, 無効

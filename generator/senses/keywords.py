@@ -1,24 +1,108 @@
-"""Finding a keyword in text, however it is spelt."""
+"""Finding a keyword in text, however it is spelt, and only where it is that word."""
 
 import re
+import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 
-from generator.language.japanese import without_long_vowel
-from generator.language.words import tidy
+from generator.language.japanese import is_in_dictionary, without_long_vowel
+from generator.language.tokens import Kind
+from generator.language.words import tidy, tokenise
 
-_LATIN = "[0-9A-Za-zÀ-ɏ]"
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ]"
+_DIGIT = "[0-9０-９]"
+KATAKANA = "[ァ-ヺーｦ-ﾟ]"
+_JAPANESE_SCRIPTS = (KATAKANA, "[㐀-鿿々]", "[ぁ-ゖ]")
+_WORD_GAP = re.compile(r"(?<=\w)[ ・-](?=\w)")
+_OTHER_WIDTH = {unicodedata.normalize("NFKC", chr(c)): chr(c) for c in range(0xFF01, 0xFFA0)}
+
+_LONGEST_REST = 10  # characters examined on either side of a keyword inside a longer word
+# Shorter loanwords turn up by chance: カル in パスカル, キャン in キャンセル.
+_SHORTEST_PART_OF_NAME = 3
+_SHORTEST_MODIFIER = 4
 
 
 @lru_cache(maxsize=1024)
 def keyword_pattern(keyword: str) -> re.Pattern[str]:
-    """Matches in tidy text, in any case. A Latin keyword must be a whole word or its plural."""
+    """Matches in any width and case. In the Latin alphabet, only a whole word or its plural."""
     word = tidy(keyword)
     stem = without_long_vowel(word)
-    body = "[ ・_-]?".join(map(re.escape, re.split("(?<=\\w)[ ・-](?=\\w)", stem)))
-    if re.search("[ァ-ヶ]{1}$", stem) and len(stem) > 2:
-        body += "ー?"
-    if re.match(_LATIN, word):
-        body = f"(?<!{_LATIN}){body}"
-    if re.search(f"{_LATIN}$", word):
-        body += f"(?:e?s)?(?!{_LATIN})" if len(word) > 3 else f"(?!{_LATIN})"
-    return re.compile(body or "(?!)", re.IGNORECASE)
+    parts = ("".join(map(_spellings, part)) for part in _WORD_GAP.split(stem))
+    body = r"[\s・･_-]?".join(parts) or "(?!)"
+    if len(stem) > 2 and re.fullmatch(KATAKANA, stem[-1]):
+        body += "[ーｰ]?"
+    if len(word) > 2 and re.fullmatch(_LETTER, word[-1]):
+        body += "(?:e?s)?" if word.endswith(("s", "x", "z", "o", "h")) else "s?"
+    for script in _LETTER, _DIGIT:
+        if re.match(script, word):
+            body = f"(?<!{script}){body}"
+        if re.match(script, word[-1:]):
+            body += rf"(?!{script}|\+\+|#)"  # C is not C++
+    return re.compile(body, re.IGNORECASE)
+
+
+def _spellings(character: str) -> str:
+    # Matching every width costs far less than normalising whole pages.
+    marks = unicodedata.normalize("NFD", character)
+    spellings = {character, marks, "".join(_OTHER_WIDTH.get(mark, mark) for mark in marks)}
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
+
+
+def is_keyword(text: str, keywords: Iterable[str]) -> bool:
+    return any(keyword_pattern(keyword).fullmatch(text) for keyword in keywords)
+
+
+def uses(keyword: str, text: str) -> Iterator[re.Match[str]]:
+    """The keyword's occurrences, less those inside unrelated words."""
+    for match in keyword_pattern(keyword).finditer(text):
+        before, after = surroundings(match)
+        if not (before or after) or _keeps_its_meaning(before, match[0], after):
+            yield match
+
+
+def surroundings(match: re.Match[str]) -> tuple[str, str]:
+    """What stands on either side in the same script, and so may be the same Japanese word."""
+    start, end = match.span()
+    backwards = match.string[max(0, start - _LONGEST_REST) : start][::-1]
+    forwards = match.string[end : end + _LONGEST_REST]
+    return _same_script(match[0][0], backwards)[::-1], _same_script(match[0][-1], forwards)
+
+
+def _same_script(character: str, text: str) -> str:
+    run = _script_run(character).match(text)
+    return run[0] if run else ""
+
+
+@lru_cache(maxsize=1024)
+def _script_run(character: str) -> re.Pattern[str]:
+    script = next((s for s in _JAPANESE_SCRIPTS if re.match(s, character)), "(?!)")
+    return re.compile(f"{script}+")
+
+
+@lru_cache(maxsize=1 << 14)
+def _keeps_its_meaning(before: str, keyword: str, after: str) -> bool:
+    """True of 相対パス, 後醍醐 and ソフトバンク; false of パスワード and of 京都 in 東京都."""
+    before, keyword, after = tidy(before), tidy(keyword), tidy(after)
+    text = before + keyword + after
+    start, end = len(before), len(text) - len(after)
+    tokens = tokenise(text)
+    edges = [0, *accumulate(len(token.text) for token in tokens)]
+    if start in edges and end in edges:
+        return True
+    if any(start < edge < end for edge in edges):
+        return False
+    index = sum(edge <= start for edge in edges) - 1
+    head, tail = text[edges[index] : start], text[end : edges[index + 1]]
+    if not re.match(KATAKANA, keyword):
+        return len(keyword) > 1 and tokens[index].kind >= Kind.NOUN
+    parts = [part for part in (head, tail) if part]
+    if tokens[index].kind >= Kind.PROPER or not is_in_dictionary(head + keyword + tail):
+        return all(_is_loanword(part, _SHORTEST_PART_OF_NAME) for part in parts)
+    return not tail and _is_loanword(head, _SHORTEST_MODIFIER)  # a compound is a kind of its end
+
+
+def _is_loanword(text: str, shortest: int) -> bool:
+    return len(text) >= shortest and all(
+        token.kind < Kind.PROPER and is_in_dictionary(token.text) for token in tokenise(text)
+    )

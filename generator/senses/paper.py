@@ -1,17 +1,18 @@
 """Tamura and Shirai's clustering (2.3), as published."""
 
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from generator.language.tokens import Kind, Token
-from generator.language.words import tidy, tokenise
+from generator.language.words import tokenise
 from generator.model.page import Page
 from generator.model.split import Group, Pick, Query, Split
+from generator.senses.declared import with_declared
 from generator.senses.keywords import keyword_pattern
+from generator.senses.usage import line_for_tokens, token_span, whole_text
 
 RUNNER_UP_SHARE = 0.75  # 2.3.1
 TOP_CLUSTERS = 5  # 2.3.2
@@ -38,6 +39,10 @@ class Reading(NamedTuple):
 
 
 def split(query: Query, pages: Sequence[Page]) -> Split:
+    return with_declared(_split, query, pages)
+
+
+def _split(query: Query, pages: Sequence[Page]) -> Split:
     readings = [_read(page, query.keywords) for page in pages]
     clusters = _base_clusters(readings, query.keywords)
     placed = {index for members in clusters.values() for index in members}
@@ -62,7 +67,7 @@ def _pick(page: Page, why: str) -> Pick:
 
 
 def _read(page: Page, keywords: Sequence[str]) -> Reading:
-    text = tidy(f"{page.title}\n{page.text}".replace("\n", " | "))
+    text = line_for_tokens(whole_text(page))
     tokens = tokenise(text)
     ends = list(accumulate(len(token.text) for token in tokens))
     senses: dict[Compound, int] = {}
@@ -70,11 +75,10 @@ def _read(page: Page, keywords: Sequence[str]) -> Reading:
     for keyword in keywords:
         counts: Counter[Compound] = Counter()
         for match in keyword_pattern(keyword).finditer(text):
-            first, last = bisect_left(ends, match.start() + 1), bisect_left(ends, match.end())
-            if "".join(t.text for t in tokens[first : last + 1]).strip() != match[0]:
-                continue
-            counts[_compound(tokens, first, last, keyword)] += 1
-            near.update(range(max(0, first - WINDOW), first), range(last + 1, last + 1 + WINDOW))
+            start, end = token_span(ends, match)
+            if "".join(token.text for token in tokens[start:end]).strip() == match[0]:
+                counts[_compound(tokens, start, end, keyword)] += 1
+                near.update(range(max(0, start - WINDOW), start), range(end, end + WINDOW))
         most = max(counts.values(), default=0)
         senses |= {c: n for c, n in counts.items() if n >= RUNNER_UP_SHARE * most}
     terms = Counter(tokens[i].term for i in sorted(near) if i < len(tokens) and tokens[i].term)
@@ -82,12 +86,13 @@ def _read(page: Page, keywords: Sequence[str]) -> Reading:
     return Reading(senses, {term: count / total for term, count in terms.items()})
 
 
-def _compound(tokens: Sequence[Token], first: int, last: int, keyword: str) -> Compound:
+def _compound(tokens: Sequence[Token], start: int, end: int, keyword: str) -> Compound:
+    """2.3.1. Affixes count as nouns, as in the paper's 石川県; in English, so does any content word."""
     prefix = suffix = ""
-    if first and tokens[first - 1].kind >= Kind.PREFIX:
-        prefix = tokens[first - 1].text.strip() + " " * tokens[first].text.startswith(" ")
-    if last + 1 < len(tokens) and tokens[last + 1].kind >= Kind.PREFIX:
-        suffix = tokens[last + 1].text
+    if start and tokens[start - 1].kind >= Kind.PREFIX:
+        prefix = tokens[start - 1].text.strip() + " " * tokens[start].text.startswith(" ")
+    if end < len(tokens) and tokens[end].kind >= Kind.PREFIX:
+        suffix = tokens[end].text
     return Compound(prefix, keyword, suffix)
 
 

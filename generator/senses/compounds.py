@@ -1,0 +1,154 @@
+"""Compound nouns: the smallest that could name a sense, and the whole name that it is part of."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from generator.language.english import is_web_furniture
+from generator.language.tokens import Kind, Token
+from generator.senses.keywords import KATAKANA
+from generator.senses.usage import Span, Usage
+
+USUAL = 0.65  # a neighbour that stands there this often is part of the name
+LONGEST_NAME = 48  # in bytes, which suits both languages
+MOST_GROWTH = 4  # steps on either side
+
+# Affixes that attach to any noun and leave it meaning the same thing.
+_GRAMMAR = frozenset(
+    "ら たち 達 ごと 毎 内 外 上 中 間 側 用 的 性 化 等 氏 さん 様 君 ちゃん 名 数"
+    " 各 同 全 第 約 対 元 前 現 故 お ご 御 代 回 年".split()  # noqa: SIM905
+)
+_GLUE = frozenset({"・", "of", "the", "de", "&"})  # inside a name, but never at its edge
+_LOANWORD = re.compile(f"{KATAKANA}+")
+_AFTER_A_NOUN = (Kind.SUFFIX, Kind.GIVEN_NAME)
+
+
+class Phrase(NamedTuple):
+    """Some consecutive tokens of one page."""
+
+    tokens: Sequence[Token]
+    start: int
+    end: int
+
+    @property
+    def words(self) -> Sequence[Token]:
+        return self.tokens[self.start : self.end]
+
+    @property
+    def text(self) -> str:
+        return "".join([token.text for token in self.words]).strip()
+
+    @property
+    def key(self) -> str:
+        """The same for every spelling."""
+        return " ".join([token.term or token.text.strip().casefold() for token in self.words])
+
+
+def smallest_names(usage: Usage, mention: Span) -> list[Phrase]:
+    """The keyword with a neighbour: 高校野球, 野球部. Known names, then affixes, bind first."""
+    start, end = mention
+    if known := [(a, b) for a, b in usage.known if a <= start and end <= b]:
+        return [Phrase(usage.tokens, *max(known, key=lambda span: span[1] - span[0]))]
+    keyword = Phrase(usage.tokens, start, end)
+    if start in usage.bound:
+        return [keyword]
+    left, right = _to_the_left(keyword), _to_the_right(keyword)
+    if left and usage.tokens[start - 1].kind is Kind.PREFIX:
+        return [left]
+    if right and usage.tokens[end].kind in _AFTER_A_NOUN:
+        return [right]
+    return [phrase for phrase in (left, right) if phrase]
+
+
+def only_begins_loanwords(usage: Usage) -> bool:
+    """Whether every mention is like キー in キーワード, which the dictionary takes for two words."""
+    pairs = [usage.tokens[end - 1 : end + 1] for _, end in usage.mentions]
+    return bool(pairs) and all(
+        len(pair) == 2 and all(t.kind is Kind.NOUN and _LOANWORD.fullmatch(t.text) for t in pair)
+        for pair in pairs
+    )
+
+
+def whole_name(occurrences: Sequence[Phrase]) -> list[Phrase]:
+    """Grow a phrase by the neighbours that it usually has: 横浜ベイ to 横浜ベイスターズ."""
+    phrases = list(occurrences)
+    for step in _to_the_right, _to_the_left:
+        for _ in range(MOST_GROWTH):
+            longer = _commonest_growth(phrases, step)
+            if len(longer) < max(2, USUAL * len(phrases)) or _overgrown(phrases[0], longer[0]):
+                break
+            phrases = longer
+    return phrases
+
+
+def _overgrown(phrase: Phrase, longer: Phrase) -> bool:
+    """Headlines repeated from page to page put all sorts of nouns before a name."""
+    if longer.start < phrase.start:
+        added, first = longer.words[0], phrase.words[0]
+        starts_a_name = first.kind >= Kind.PROPER or first.text.isascii()
+        if starts_a_name and added.kind in (Kind.NOUN, Kind.PREFIX):
+            return True
+    return len(longer.text.encode()) > LONGEST_NAME
+
+
+def standing_alone(occurrences: Sequence[Phrase]) -> float:
+    """The share of occurrences that no further noun follows."""
+    return sum(_to_the_right(phrase) is None for phrase in occurrences) / len(occurrences)
+
+
+def is_fragment(occurrences: Sequence[Phrase]) -> bool:
+    """Whether it stops inside a name that the dictionary lacks, as 足利義 does in 足利義詮."""
+    last = occurrences[0].words[-1]
+    if len(last.text) > 1 or last.kind in _AFTER_A_NOUN or last.text.isascii():
+        return False
+    following = (p.tokens[p.end].text for p in occurrences if _to_the_right(p))
+    return sum(len(text) == 1 for text in following) > USUAL * len(occurrences)
+
+
+def usual_spelling(occurrences: Sequence[Phrase]) -> str:
+    return Counter(phrase.text for phrase in occurrences).most_common(1)[0][0]
+
+
+def _commonest_growth(
+    phrases: Sequence[Phrase], step: Callable[[Phrase], Phrase | None]
+) -> list[Phrase]:
+    growths = defaultdict(list)
+    for longer in filter(None, map(step, phrases)):
+        growths[longer.key].append(longer)
+    return max(growths.values(), key=len, default=[])
+
+
+def _to_the_left(phrase: Phrase) -> Phrase | None:
+    tokens, start = phrase.tokens, phrase.start - 1
+    while start >= 0 and _adjoin(tokens[start], tokens[start + 1]):
+        token = tokens[start]
+        if token.kind is not Kind.SUFFIX and token.text.strip() not in _GLUE:
+            return Phrase(tokens, start, phrase.end) if _can_be_in_a_name(token) else None
+        if token.text in _GRAMMAR:
+            break
+        start -= 1
+    return None
+
+
+def _to_the_right(phrase: Phrase) -> Phrase | None:
+    tokens, last = phrase.tokens, phrase.end
+    while last < len(tokens) and _adjoin(tokens[last - 1], tokens[last]):
+        token = tokens[last]
+        if token.kind is not Kind.PREFIX and token.text.strip() not in _GLUE:
+            is_model_number = token.kind is Kind.NUMBER and tokens[last - 1].text.isascii()
+            fits = is_model_number or _can_be_in_a_name(token)
+            return Phrase(tokens, phrase.start, last + 1) if fits else None
+        last += 1
+    return None
+
+
+def _can_be_in_a_name(token: Token) -> bool:
+    is_nominal = token.kind >= Kind.PREFIX and token.kind is not Kind.ADVERBIAL
+    word = token.text.strip()
+    return is_nominal and word not in _GRAMMAR and not is_web_furniture(word)
+
+
+def _adjoin(left: Token, right: Token) -> bool:
+    """In Japanese a space parts words, though writers put one beside the Latin alphabet."""
+    return not right.text.startswith(" ") or left.text.isascii() or right.text.isascii()

@@ -1,0 +1,65 @@
+"""Labelling senses: by the whole name that their pages use, or by the keyword and a qualifier."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+
+from msgspec import Struct
+
+from generator.language.text import fold
+from generator.language.words import content_words
+from generator.model.split import Query
+from generator.senses.keywords import is_keyword
+from generator.senses.naming import names_of_senses
+from generator.senses.telling import Telling, overlap
+from generator.senses.usage import Usage
+
+TELLING_WORDS = 5
+NEARLY_ALL = 0.9  # a sense with this share of the pages is what the keywords plainly mean
+
+_QUALIFIED = re.compile(r"(.+?) ?[(（](.+)[)）]")
+
+
+class Label(Struct, frozen=True):
+    text: str
+    name: str  # the compound that pages use; empty if the label is made from the keywords
+    words: tuple[str, ...]
+
+
+def label_senses(
+    query: Query, senses: Sequence[Sequence[Usage]], tellings: Sequence[Telling]
+) -> list[Label]:
+    """A different label for each sense; the earlier ones choose first."""
+    are_plain = [len(sense) >= NEARLY_ALL * sum(map(len, senses)) for sense in senses]
+    all_names = names_of_senses(senses, are_plain, query.keywords)
+    taken: set[str] = set()
+    labels = []
+    for names, telling, is_plain in zip(all_names, tellings, are_plain, strict=True):
+        options = chain(names, _made_labels(query, telling, is_plain))
+        text = next(option for option in options if fold(option) not in taken)
+        taken.add(fold(text))
+        words = [word for word in telling.words if not overlap(word, text)][:TELLING_WORDS]
+        labels.append(Label(text, text if text in names else "", tuple(words)))
+    return labels
+
+
+def _made_labels(query: Query, telling: Telling, is_plain: bool) -> Iterator[str]:
+    keywords = " ".join(query.keywords)
+    form = "{}（{}）" if query.language == "ja" else "{} ({})"
+    if is_plain:
+        yield keywords
+    own = (word for word in telling.words if not overlap(word, keywords))
+    for qualifier in chain(_known_qualifiers(query, telling.terms), own):
+        yield form.format(keywords, qualifier)
+    yield keywords
+    yield from (form.format(keywords, number) for number in count(2))
+
+
+def _known_qualifiers(query: Query, terms: Sequence[str]) -> list[str]:
+    """球技 from the entry パス (球技), if that word is among the sense's telling ones."""
+    ranked = []
+    for entry in filter(None, map(_QUALIFIED.fullmatch, query.known_names)):
+        ranks = [terms.index(word) for word in content_words(entry[2]) if word in terms]
+        if ranks and is_keyword(entry[1], query.keywords):
+            ranked.append((min(ranks), entry[2]))
+    return [qualifier for _, qualifier in sorted(ranked)]

@@ -1,0 +1,55 @@
+"""The compounds that a theme's pages make of the keywords, and how much each page uses each."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from generator.language.tokens import Kind
+from generator.senses.compounds import Phrase, smallest_names
+from generator.senses.usage import Usage
+from generator.senses.vectors import Floats
+
+MOST_NAMES = 300
+
+
+class Names(Struct, frozen=True):
+    keys: Sequence[str]
+    shares: Floats  # pages by names: the share of the page's mentions that are this name
+    is_certain: Floats  # 1 for a name that by its form denotes a thing of its own
+
+
+def names_in(usage: Usage) -> list[Phrase]:
+    return [name for mention in usage.mentions for name in smallest_names(usage, mention)]
+
+
+def is_complete(usage: Usage, name: Phrase) -> bool:
+    """A person's full name, or a disambiguation page's entry."""
+    return name.words[-1].kind is Kind.GIVEN_NAME or (name.start, name.end) in usage.known
+
+
+def _is_certain(usage: Usage, name: Phrase) -> bool:
+    """An affix makes another thing of a proper noun: 伊勢国, 後三条."""
+    words = name.words
+    has_affix = len(words) == 1 or words[0].kind is Kind.PREFIX or words[-1].kind is Kind.SUFFIX
+    return is_complete(usage, name) or (has_affix and any(w.kind >= Kind.PROPER for w in words))
+
+
+def count_names(usages: Sequence[Usage]) -> Names:
+    """Those that two pages or more use."""
+    counts = []
+    certain: set[str] = set()
+    for usage in usages:
+        names = names_in(usage)
+        counts.append(Counter(name.key for name in names))
+        certain.update(name.key for name in names if _is_certain(usage, name))
+    spread = Counter(key for page in counts for key in page)
+    # The empty name, which nobody uses, saves a special case for themes without compounds.
+    keys = ["", *(key for key, pages in spread.most_common(MOST_NAMES) if pages > 1)]
+    columns = {key: column for column, key in enumerate(keys)}
+    shares = np.zeros((len(usages), len(keys)))
+    for row, (usage, page) in enumerate(zip(usages, counts, strict=True)):
+        for key in page.keys() & columns.keys():
+            shares[row, columns[key]] = page[key] / len(usage.mentions)
+    return Names(keys, shares, np.array([key in certain for key in keys], float))

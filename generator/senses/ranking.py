@@ -1,0 +1,41 @@
+"""The order of a sense's pages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log1p
+
+from generator.reading.sites import site_of
+from generator.senses.usage import MOST_USES, Usage
+
+TITLE_BONUS = 0.5
+USES_WEIGHT = 0.6
+SOURCE_WEIGHT = 0.5
+HALF_RANK = 30  # the place among the search results at which their part of the score halves
+STUB_LENGTH = 300
+STUB_PENALTY = 0.4
+SAME_SITE_PENALTY = 0.5
+
+
+def best_first(
+    members: Sequence[int], usages: Sequence[Usage], likeness: Sequence[float]
+) -> list[int]:
+    """Typical of the sense, about the keywords, and ranked high by the sources, from many sites."""
+    top = max([likeness[index] for index in members] + [1e-9])
+    merits = {i: likeness[i] / top + _merit(usages[i], rank=i) for i in members}
+    seen: Counter[str] = Counter()
+    scores = {}
+    for index in sorted(members, key=lambda i: -round(merits[i], 6)):
+        site = site_of(usages[index].page.url)
+        scores[index] = round(merits[index] / (1 + SAME_SITE_PENALTY * seen[site]), 6)
+        seen[site] += 1
+    return sorted(scores, key=lambda index: -scores[index])
+
+
+def _merit(usage: Usage, rank: int) -> float:
+    in_title = bool(usage.mentions) and usage.mentions[0][0] < usage.title_length
+    return (
+        TITLE_BONUS * in_title
+        + USES_WEIGHT * log1p(min(usage.counts)) / log1p(MOST_USES)
+        + SOURCE_WEIGHT * HALF_RANK / (HALF_RANK + rank)
+        + STUB_PENALTY * min(len(usage.page.text) / STUB_LENGTH, 1)
+    )

@@ -1,0 +1,90 @@
+"""The few words that tell a sense from the others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from generator.language.english import is_web_furniture
+from generator.language.tokens import Kind
+from generator.senses.compounds import Phrase, is_fragment, usual_spelling, whole_name
+from generator.senses.usage import Usage, whole_text
+from generator.senses.vectors import Indices, Vectors
+
+TERMS = 40
+WORDS = 14
+PAGES_READ = 40
+CHARACTERS_READ = 4000  # of each
+ABSTRACT_FACTOR = 0.4  # 選択 and 表示 say less about a subject than 画像 does
+RANK_DISCOUNT = 0.95
+
+
+class Telling(Struct, frozen=True):
+    terms: Sequence[str]  # stems, the most telling first
+    words: Sequence[str]  # nouns as the pages write them, the most telling first
+
+
+def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> Telling:
+    """The words round the keywords propose; the pages' wider text decides the order."""
+    own = _some(members, usages)
+    others = _some(np.setdiff1d(np.arange(len(usages)), members), usages)
+    own_texts, other_texts = _texts(own), _texts(others)
+    terms = _leading_terms(members, vectors)
+    scores = {}
+    for rank, (word, is_abstract) in enumerate(_nouns(terms, own).items()):
+        lead = _coverage(word, own_texts) - _coverage(word, other_texts)
+        scores[word] = lead * ABSTRACT_FACTOR**is_abstract * RANK_DISCOUNT**rank
+    words = sorted(scores, key=lambda word: -scores[word])
+    return Telling(terms, [word for word in words if scores[word] > 0])
+
+
+def overlap(one: str, other: str) -> bool:
+    return one.casefold() in other.casefold() or other.casefold() in one.casefold()
+
+
+def _some(indices: Indices, usages: Sequence[Usage]) -> list[Usage]:
+    return [usages[index] for index in indices[:: len(indices) // PAGES_READ + 1]]
+
+
+def _texts(usages: Sequence[Usage]) -> list[str]:
+    return [(whole_text(u.page)[:CHARACTERS_READ] + u.text).casefold() for u in usages]
+
+
+def _coverage(word: str, texts: Sequence[str]) -> float:
+    folded = word.casefold()
+    return sum(folded in text for text in texts) / (len(texts) + 1)
+
+
+def _leading_terms(members: Indices, vectors: Vectors) -> list[str]:
+    """Single words that weigh more in the members than elsewhere, and that many members use."""
+    inside = vectors.total(members)
+    outside = vectors.total(np.arange(vectors.size)) - inside
+    lead = inside / len(members) - outside / max(vectors.size - len(members), 1)
+    users = np.bincount(vectors.columns[np.isin(vectors.rows, members)], minlength=len(lead))
+    scores = lead * np.sqrt(np.maximum(users - 1, 0))
+    best = np.argsort(-scores.round(6), kind="stable")[: 4 * TERMS]
+    terms = (vectors.terms[column] for column in best if scores[column] > 0)
+    return [term for term in terms if " " not in term][:TERMS]
+
+
+def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
+    """The nouns among the terms, grown to whole compounds, with whether each is abstract."""
+    occurrences: defaultdict[str, list[Phrase]] = defaultdict(list)
+    wanted = set(terms)
+    for usage in usages:
+        for index, token in enumerate(usage.tokens):
+            if token.term in wanted and token.kind >= Kind.NOUN:
+                occurrences[token.term].append(Phrase(usage.tokens, index, index + 1))
+    is_japanese = sum(usage.page.language == "ja" for usage in usages) * 2 > len(usages)
+    nouns: dict[str, bool] = {}
+    for term in terms:
+        if term not in occurrences or len(nouns) == WORDS:
+            continue
+        whole = whole_name(occurrences[term])
+        word = usual_spelling(whole)
+        is_code = is_japanese and word.isascii() and word.islower()
+        is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)
+        if not (is_poor or any(overlap(word, other) for other in nouns)):
+            nouns[word] = all(token.is_abstract for token in whole[0].words)
+    return nouns
