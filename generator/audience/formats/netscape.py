@@ -1,7 +1,7 @@
 """Bookmark HTML, as browsers, linkding, Hatena, Pinboard, Raindrop and Pocket export it.
 
 It is read as a stream of tags, not as a tree: <DT> and <p> are never closed, so a tree grows as
-deep as the file is long, and HTML parsers turn the &copy in a browser's unescaped URL into ©.
+deep as the file is long, and html.parser turns the &copy in a browser's unescaped URL into ©.
 """
 
 import html
