@@ -53,10 +53,9 @@ def report_unmatched(
                 warn(f"{without_secrets(entry)} excludes nothing found", index, "exclude", number)
 
 
-def refuse_empty_portal(
-    revisions: Sequence[Revision], users: Sequence[LockedUser], context: Context
-) -> None:
+def refuse_empty_portal(revisions: Sequence[Revision], users: Sequence[LockedUser]) -> None:
     has_links = any(any(each.after.placed_links()) for each in revisions)
     was_empty = not any(any(each.before.placed_links()) for each in revisions)
-    if context.report.degraded and was_empty and not has_links and not any(u.links for u in users):
+    source_failed = any(each.health.source_failed for each in revisions)
+    if source_failed and was_empty and not has_links and not any(u.links for u in users):
         raise AnnaiError("nothing could be gathered, so the site was not written")

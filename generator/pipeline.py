@@ -74,13 +74,14 @@ async def _compile(lock: Lock, context: Context) -> Edition:
     themes = [revision.after for revision in revisions]
     advice = advise(audience, themes, context)
     for reader in audience.readers:
-        if reader.id in failed_users and (before := users_before.get(reader.id)) and before.links:
-            advice[reader.id] = remembered_advice(before, reader)
+        if reader.id in failed_users:
+            kept = remembered_advice(users_before.get(reader.id), reader)
+            advice[reader.id] = kept or advice[reader.id]
     pages = UserPages(context, library, themes, collections.local_hits())
     users = await pages.fill(advice, users_before, moment)
     context.cache.put("not recommended", pages.dropped)
 
-    refuse_empty_portal(revisions, users, context)
+    refuse_empty_portal(revisions, users)
     edition = Edition(settings, revisions, users_before, users, pages.dropped)
     return edition.with_sentences(sentences_by_domain(library.emphasised.values()))
 

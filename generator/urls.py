@@ -19,11 +19,13 @@ _WEB_URL = re.compile(
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _PLAIN = re.compile(r"[\w/.~=&-]*", re.ASCII)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|yclid|msclkid|mc_[ce]id|pk_campaign", re.IGNORECASE)
+# Not `key`, `sid` or `session`: as often, those say which page is meant.
 _SECRET = re.compile(
-    r"(?:[\w-]*[_-])?(?:token|secret|password|passwd|api_?key|access_?key|auth|signature"
-    r"|credential|sessionid|jsessionid|phpsessid)",
+    r"[\w-]*(?:token|secret|passw(?:or)?d|passcode|signature|credential|sess(?:ion)?[_-]?id"
+    r"|(?:api|access|auth)[_-]?key)|auth|jwt|pwd|sig",
     re.IGNORECASE,
 )
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
 
 
@@ -88,14 +90,14 @@ def _punycode(label: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 16)
 def url_key(url: str) -> str:
     """The form in which URLs are compared: equal for spellings of the same page."""
-    match = _match(url)
+    match = _match(without_secrets(url))
     if not match:
         return url
     host = _authority(match).removeprefix("www.")
     if not host.isascii():
         host = re.sub(r"[^.:]+", _punycode, host)
     key = host + _INDEX_FILE.sub("", _respell(match["path"] or "")).rstrip("/")
-    pairs = [p for p in (match["query"] or "").split("&") if p and not _is_noise(p)]
+    pairs = [p for p in (match["query"] or "").split("&") if p and not _names(_TRACKING, p)]
     if pairs:
         key += "?" + "&".join(sorted(map(_respell, pairs)))
     if (match["fragment"] or "").startswith(("!", "/")):  # a route, not a place in the page
@@ -103,31 +105,29 @@ def url_key(url: str) -> str:
     return key
 
 
-def _is_secret(pair: str) -> bool:
-    return bool(_SECRET.fullmatch(pair.partition("=")[0]))
-
-
-def _is_noise(pair: str) -> bool:
-    return _is_secret(pair) or bool(_TRACKING.fullmatch(pair.partition("=")[0]))
+def _names(pattern: re.Pattern[str], pair: str) -> bool:
+    return "=" in pair and bool(pattern.fullmatch(pair.partition("=")[0]))
 
 
 def without_secrets(url: str) -> str:
     """A page's URL as it may be published: as found, less any login and secret parameters."""
-    if "@" not in url and "?" not in url:
-        return url
-    match = _match(url)
+    match = _match(url) if "@" in url or "=" in url else None
     if not match:
         return url
-    if match["query"]:
-        kept = "&".join(pair for pair in match["query"].split("&") if not _is_secret(pair))
-        url = (
-            url[: match.start("query") - 1]
-            + (f"?{kept}" if kept else "")
-            + url[match.end("query") :]
-        )
-    if match["login"]:
-        url = url[: match.start("login")] + url[match.end("login") :]
-    return url
+    port = "" if match["port"] is None else f":{match['port']}"
+    cleaned = f"{match['scheme']}://{match['host']}{port}"
+    cleaned += _SESSION_IN_PATH.sub("", match["path"] or "")
+    for mark, part in ("?", match["query"]), ("#", match["fragment"]):
+        if part is not None and (kept := _without_secret_pairs(part)) is not None:
+            cleaned += mark + kept
+    return cleaned
+
+
+def _without_secret_pairs(part: str) -> str | None:
+    """None if nothing is left. A fragment may be a route with a query of its own."""
+    route, mark, query = part.rpartition("?") if part.startswith(("!", "/")) else ("", "", part)
+    kept = [pair for pair in query.split("&") if not _names(_SECRET, pair)]
+    return route + mark + "&".join(kept) if kept else route or None
 
 
 @cache

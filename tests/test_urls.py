@@ -23,6 +23,19 @@ def test_spellings_of_one_page_share_a_key(spelling):
     assert url_key(spelling) == url_key("https://example.org/%E9%87%8E%E7%90%83?a=1&b=2")
 
 
+@pytest.mark.parametrize(
+    ("found", "published"),
+    [
+        ("/a?id=1&accessToken=x&X-Amz-Signature=y", "/a?id=1"),
+        ("/a;jsessionid=x?sid=7#access_token=x", "/a?sid=7"),
+        ("/#/route?jwt=x", "/#/route"),
+        ("/a?tokens=3&author=x#password", "/a?tokens=3&author=x#password"),
+    ],
+)
+def test_only_secrets_are_removed(found, published):
+    assert without_secrets(f"https://me:pw@example.org{found}") == f"https://example.org{published}"
+
+
 def test_international_hosts_match_their_ascii_form():
     assert url_key("https://日本語.jp/") == url_key("https://xn--wgv71a119e.jp/")
 

@@ -44,8 +44,9 @@ class Transport:
             with response:
                 body = _body(request, response)
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-            detail = "timed out" if time.monotonic() >= terms.deadline else _plain_words(error)
-            raise FetchError(Cause.UNAVAILABLE, detail, host_is_silent=response is None) from None
+            if time.monotonic() >= terms.deadline:
+                raise FetchError(Cause.UNAVAILABLE, "timed out", response is None) from None
+            raise FetchError(Cause.UNAVAILABLE, _plain_words(error)) from None
         headers = dict(response.headers.lower_items())
         # Each of these may address one crawler, so they must not run together.
         headers["x-robots-tag"] = "\n".join(response.raw.headers.getlist("x-robots-tag"))

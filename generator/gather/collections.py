@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from generator.context import Context
 from generator.gather.exclusions import Exclusions
-from generator.gather.library import Library
+from generator.gather.library import Library, for_each
 from generator.gather.offers import Offer
 from generator.language.text import fold
 from generator.model.hit import Hit
@@ -18,7 +18,7 @@ from generator.settings.sources import AnySource
 from generator.sources.protocol import Source
 from generator.urls import url_key
 
-PAGES_AT_ONCE = 2000
+MAX_TEXTLESS_REPORTED = 200
 
 Keywords = tuple[str, ...]
 
@@ -55,27 +55,33 @@ class Collections:
         offer = Offer(source, query, self._context)
         hits = [hit async for hit in offer]
         scored: defaultdict[Keywords, list[tuple[float, int]]] = defaultdict(list)
-        unread: list[int] = []
-        waiting = enumerate(hits)
+        unfetched: list[int] = []
+        textless: list[int] = []
 
-        async def sift_some() -> None:
-            for index, hit in waiting:
-                is_wanted = not all(each.match(hit.url) for each in exclusions)
-                reading = await self._library.read(hit) if is_wanted else None
-                self._context.report.progress(source.name, index + 1, len(hits))
-                if reading is None or reading.dropped:
-                    unread.append(index)
-                    continue
-                text = searchable_text(self._library.page(reading))
-                for keywords, words in folded.items():
-                    if all(word in text for word in words):
-                        density = sum(map(text.count, words)) / math.sqrt(len(text))
-                        scored[keywords].append((-density, index))
+        async def sift(index: int) -> None:
+            hit = hits[index]
+            is_wanted = not all(each.match(hit.url) for each in exclusions)
+            reading = await self._library.read(hit) if is_wanted else None
+            self._context.report.progress(source.name, index + 1, len(hits))
+            if reading is None or reading.failure:
+                unfetched.append(index)
+                return
+            page = self._library.page(reading)
+            text = searchable_text(page)
+            matches = [each for each, words in folded.items() if all(map(text.__contains__, words))]
+            for keywords in matches:
+                density = sum(map(text.count, folded[keywords])) / math.sqrt(len(text))
+                scored[keywords].append((-density, index))
+            if matches:
+                self._library.keep(hit, reading)
+            elif page.dropped and not page.text:
+                textless.append(index)
 
-        await asyncio.gather(*(sift_some() for _ in range(min(PAGES_AT_ONCE, len(hits)))))
+        await for_each(range(len(hits)), sift)
+        unread = sorted(unfetched) + sorted(textless)[:MAX_TEXTLESS_REPORTED]
         return Collection(
             matches={words: [hits[i] for _, i in sorted(scored[words])] for words in folded},
-            unread=[hits[index] for index in sorted(unread)],
+            unread=[hits[index] for index in unread],
             local={url_key(hit.url): hit for hit in hits if hit.load or hit.text is not None},
             failed=offer.failed,
         )

@@ -1,8 +1,9 @@
 """Getting a hit's page read: once, however many themes and builds want it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,21 @@ from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
 from generator.model.hit import Hit
 from generator.model.page import Document, Page
 from generator.workers import JobFailed
+
+T = TypeVar("T")
+
+PAGES_AT_ONCE = 2000
+
+
+async def for_each(items: Sequence[T], act: Callable[[T], Awaitable[None]]) -> None:
+    """Many at a time, but not all: each waiting task takes memory."""
+    waiting = iter(items)
+
+    async def act_on_some() -> None:
+        for item in waiting:
+            await act(item)
+
+    await asyncio.gather(*(act_on_some() for _ in range(min(PAGES_AT_ONCE, len(items)))))
 
 
 class Reading(Struct, frozen=True):
@@ -34,9 +50,12 @@ class Library:
         self._context = context
         self._method = context.settings.method
         self._in_progress: dict[str, asyncio.Task[Page]] = {}
+        self._kept: dict[Hit, Reading] = {}
         self.emphasised: dict[str, Page] = {}  # for the second paper's counts by domain
 
     async def read(self, hit: Hit) -> Reading:
+        if hit in self._kept:
+            return self._kept[hit]
         if hit.text is not None:
             reading = await self._read_given(hit.url, hit.title, hit.text)
         elif hit.load:
@@ -46,6 +65,10 @@ class Library:
         if reading.outline.emphasis:
             self.emphasised[hit.url] = replace(reading.outline, url=hit.url)
         return reading
+
+    def keep(self, hit: Hit, reading: Reading) -> None:
+        """For a hit that will be asked for again."""
+        self._kept[hit] = reading
 
     def page(self, reading: Reading) -> Page:
         return self._context.cache.get(reading.key, Page, reading.stamp) or reading.outline

@@ -1,13 +1,12 @@
 """Users' pages: ranking, then reading the recommended pages for their key sentences."""
 
-import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 
 from generator import methods
 from generator.cache import code_version, digest
 from generator.context import Context
 from generator.gather.exclusions import Exclusions
-from generator.gather.library import Library
+from generator.gather.library import Library, for_each
 from generator.memory.ageing import Moment
 from generator.memory.lock import LockedTheme, LockedUser
 from generator.model.audience import Advice, Audience, Candidate, Reader, Recommendation
@@ -17,7 +16,6 @@ from generator.model.portal import Link
 from generator.urls import url_key
 
 SPARES = 10  # ranked beyond the number wanted, to stand in for pages that turn out to be gone
-PAGES_AT_ONCE = 2000
 
 # Any other page is recommended even if it cannot be read: people saved it.
 _NOT_RECOMMENDED = {
@@ -55,8 +53,14 @@ def advise(
     return advice
 
 
-def remembered_advice(before: LockedUser, reader: Reader) -> Advice:
-    """For a user whose feed failed: the page as it was, less what they have saved since."""
+def remembered_advice(before: LockedUser | None, reader: Reader) -> Advice | None:
+    """For a user whose feed failed: the page as it was, less what they have saved since.
+
+    None if there was no page, or if it names tags that they have since made private.
+    """
+    withheld = {tag for each in reader.bookmarks for tag in each.tags} - reader.public_tags
+    if before is None or not before.links or withheld.intersection(before.interests):
+        return None
     saved = set(map(url_key, (*reader.also_saved, *(each.url for each in reader.bookmarks))))
     links = (link for link in before.links if url_key(link.url) not in saved)
     return Advice(before.interests, tuple(Recommendation(e.url, e.title, e.reason) for e in links))
@@ -100,14 +104,13 @@ class UserPages:
         return [url for url in urls if url not in self._read]
 
     async def _read_all(self, urls: Sequence[str]) -> None:
-        waiting = enumerate(urls, 1)
+        total = len(self._read) + len(urls)
 
-        async def read_some() -> None:
-            for number, url in waiting:
-                self._read[url] = await self._read_one(url)
-                self._context.report.progress("recommendations", number, len(urls))
+        async def read(url: str) -> None:
+            self._read[url] = await self._read_one(url)
+            self._context.report.progress("recommendations", len(self._read), total)
 
-        await asyncio.gather(*(read_some() for _ in range(min(PAGES_AT_ONCE, len(urls)))))
+        await for_each(urls, read)
         unresolved = [url for url, drop in self.dropped.items() if drop.cause is Cause.NO_SUCH_HOST]
         if len(unresolved) * 2 > len(self._read) > 1:  # more likely our own network is down
             for url in unresolved:

@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from generator.memory.identity import fingerprints
 from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
 from generator.model.harvest import Finding, Harvest
 from generator.model.portal import Link
@@ -38,6 +39,7 @@ class Health(Struct, frozen=True):
     source_failed: bool
     before: int
     after: int
+    new: int  # of `after`
     unreachable: int
 
     @property
@@ -57,7 +59,8 @@ def goes_at_once(drop: Drop | None) -> bool:
     return drop is not None and drop.cause not in DEAD and drop.cause not in INCONCLUSIVE
 
 
-def assess(listed: Mapping[str, Link], harvest: Harvest) -> Health:
+def assess(listed: Mapping[str, Link], harvest: Harvest, hidden: set[str]) -> Health:
+    """`hidden` has the fingerprints of the pages in hidden senses, which count for nothing."""
     findings = harvest.findings
     sound = [
         findings[key]
@@ -66,11 +69,13 @@ def assess(listed: Mapping[str, Link], harvest: Harvest) -> Health:
         and not goes_at_once(findings[key].dropped)
     ]
     causes = [each.dropped and each.dropped.cause for each in sound if each.origin]
-    new = sum(key not in listed and not each.dropped for key, each in findings.items())
+    unlisted = (f.url for key, f in findings.items() if key not in listed and not f.dropped)
+    new = len(fingerprints(unlisted) - hidden)
     return Health(
         source_failed=harvest.source_failed,
         before=len(sound),
         after=sum(cause not in DEAD for cause in causes) + new,
+        new=new,
         unreachable=sum(cause in INCONCLUSIVE for cause in causes),
     )
 

@@ -40,7 +40,8 @@ def revise(
     listed = remembered_links(before, settings)
     added = {url_key(url) for url in settings.added_urls}
     findings = harvest.findings | {key: _excused(harvest.findings[key]) for key in added}
-    health = assess(listed, replace(harvest, findings=findings))
+    hidden = {page for sense in before.senses for page in sense.hidden_pages.split()}
+    health = assess(listed, replace(harvest, findings=findings), hidden)
     fates = {
         key: _fate(listed.get(key), finding, health, moment) for key, finding in findings.items()
     }
@@ -49,7 +50,7 @@ def revise(
     filed = replace(uncorrected(before), keywords=settings.keywords)
     is_bad_day = health.holds_links(moment) or health.is_cut_off
     labels = {sense.label for sense in filed.senses}
-    has_news = kept.keys() - listed.keys() or any(
+    has_news = health.new or any(
         sense.is_declared and sense.sense not in labels for sense in settings.senses
     )
     if is_bad_day and not has_news:
