@@ -30,7 +30,7 @@ PAIRED = (
     Signal.POPULARITY,
     Signal.EXPERIENCE,
 )
-PULL_TO_USUAL = 0.5
+PULL_TO_USUAL = 1.0
 HIDDEN_SHARE = 5  # one bookmark in this many
 MIN_TRIALS = 50
 MAX_TRIALS = 1500

@@ -45,43 +45,33 @@ class CommunityRanking:
         scores = self._weights @ terms(lists.signals) + ON_TOPIC_BONUS * on_topic
         by_pages = lists.signals[Signal.CLOSE] + lists.signals[Signal.WIDE] > 0
         by_tags = lists.signals[Signal.SAME_TAGS] > 0
-        bases = np.select([by_pages, by_tags], [0, 1], 2)
         related = by_pages | lists.alike
+
+        def finds(cells: Integers) -> Iterator[Find]:
+            for cell in cells.tolist():
+                page = lists.pages.indices.item(cell)
+                if by_pages[cell]:
+                    yield self._find(page, Basis.SIMILAR_READERS)
+                else:
+                    basis = Basis.SAME_TAGS if by_tags[cell] else Basis.COMMUNITY
+                    yield self._find(page, basis, resembles=lists.alike.item(cell))
+
         for start, end in pairwise(lists.pages.indptr):
             cells = start + np.argsort(-scores[start:end], kind="stable")
-            best, rest = cells[related[cells]], cells[~related[cells]]
-            yield Ranking(
-                self._finds(lists.pages.indices[best], bases[best], resembles=True),
-                chain(
-                    self._finds(lists.pages.indices[rest], bases[rest], False),
-                    self._popular_finds(),
-                ),
-            )
+            rest = chain(finds(cells[~related[cells]]), self._popular_finds())
+            yield Ranking(finds(cells[related[cells]]), rest)
 
     def _popular_finds(self) -> Iterator[Find]:
-        for page in self._popular:
-            basis = Basis.POPULAR if self._savers[page] > 1 else Basis.COMMUNITY
-            yield self._find(int(page), basis, resembles=False)
+        for page in map(int, self._popular):
+            yield self._find(page, Basis.POPULAR if self._savers[page] > 1 else Basis.COMMUNITY)
 
-    def _finds(self, pages: Integers, bases: Integers, resembles: bool) -> Iterator[Find]:
-        for page, basis in zip(pages.tolist(), bases.tolist(), strict=True):
-            yield self._find(
-                page, _BASES[basis], resembles and _BASES[basis] is not Basis.SIMILAR_READERS
-            )
-
-    def _find(self, page: int, basis: Basis, resembles: bool) -> Find:
-        ledger = self._ledger
-        title = ledger.title(page)
-        tags = self._telling_tags(page)
-        return Find(
-            ledger.page_keys[page], ledger.url(page), title, tags, title, basis, "", resembles
-        )
+    def _find(self, page: int, basis: Basis, resembles: bool = False) -> Find:
+        key, url = self._ledger.page_keys[page], self._ledger.url(page)
+        title = self._ledger.title(page)
+        return Find(key, url, title, self._telling_tags(page), title, basis, "", resembles)
 
     def _rank_tags(self, page: int) -> tuple[str, ...]:
         """The page's main tags: the most used first, and of those the rarest elsewhere."""
         tags, counts = row(self._main_tags, page)
         order = np.lexsort((self._tag_spread[tags], -counts))
         return tuple(map(self._ledger.tag_keys.__getitem__, tags[order].tolist()))
-
-
-_BASES = Basis.SIMILAR_READERS, Basis.SAME_TAGS, Basis.COMMUNITY

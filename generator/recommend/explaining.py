@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
+from generator.language.text import fold_tag
 from generator.model.audience import Reader
 from generator.recommend.interests import folded
 from generator.recommend.reasons import Evidence, Tie
@@ -39,11 +40,13 @@ class Explainer:
 
     def explain(self, page_tags: Sequence[str], text: str) -> Evidence | None:
         """The plainest tie to a page with these folded tags, most telling first, and this text."""
+        if not text:
+            return self.shared_tags(page_tags) or self.shared_category(page_tags)
         return (
             self.shared_tags(page_tags)
-            or self._mentioned_tag(text)
+            or self._tag_phrases.find(text)
             or self.shared_category(page_tags)
-            or self._mentioned_category(text)
+            or self._category_phrases.find(text)
             or self._shared_word(text)
         )
 
@@ -62,12 +65,6 @@ class Explainer:
         """The page is tagged with a category of one of the reader's tags, or with a sibling."""
         siblings = (folded(name) for tag in page_tags for name in self._categories.get(tag, ()))
         return next(filter(None, map(self._by_category.get, chain(page_tags, siblings))), None)
-
-    def _mentioned_tag(self, text: str) -> Evidence | None:
-        return self._tag_phrases.find(text) if text else None
-
-    def _mentioned_category(self, text: str) -> Evidence | None:
-        return self._category_phrases.find(text) if text else None
 
     def _shared_word(self, text: str) -> Evidence | None:
         words = words_of(text)
@@ -106,19 +103,18 @@ class Explainer:
 
 
 class Phrases:
-    """Finds the last name of some piece of evidence in a text, as whole words."""
+    """Finds the evidence whose last name a text contains, starting with a whole word."""
 
     def __init__(self, evidence: Iterable[Evidence]) -> None:
         self._by_first_word: dict[str, list[tuple[str, Evidence]]] = {}
         for piece in evidence:
             if words := words_of(piece.names[-1]):
-                self._by_first_word.setdefault(words[0], []).append(
-                    (folded(piece.names[-1]), piece)
-                )
+                phrase = folded(piece.names[-1]).removesuffix("s")  # as folding may do to the text
+                self._by_first_word.setdefault(words[0], []).append((phrase, piece))
 
     def find(self, text: str) -> Evidence | None:
         for word in words_of(text) if self._by_first_word else ():
             for phrase, piece in self._by_first_word.get(word, ()):
-                if phrase.removesuffix("s") in folded(text):  # folding drops a last s
+                if phrase in fold_tag(text):
                     return piece
         return None

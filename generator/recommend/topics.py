@@ -19,7 +19,7 @@ from generator.recommend.saves import Ledger
 from generator.recommend.words import words_of
 
 CATEGORY_SHARE = 0.3  # of a tag's weight, added to its categories between them
-TERMS_PER_PAGE = 40
+TERMS_PER_PAGE = 100
 PAGES_PER_TERM = 100
 TERMS_SEARCHED = 15
 POPULARITY_POWER = 0.3
