@@ -87,6 +87,22 @@ def test_a_feeds_items_are_plain_text():
     assert (item.tags, item.time) == (("tea",), 86400)
 
 
+@pytest.mark.parametrize(
+    ("label", "title", "text"),
+    [
+        ("Shift_JIS", "球①".encode("cp932"), "球①"),
+        ("ISO-8859-1", b"caf\xe9", "café"),
+        ("UTF-8", "野球".encode()[:-1], "野\ufffd"),
+        ("UTF-8", b"a&#55357;&#56832;", "a"),
+    ],
+)
+def test_a_feed_is_in_the_encoding_that_it_states(label, title, text):
+    opening = f'<?xml version="1.0" encoding="{label}"?><rss><channel><title>'.encode()
+    assert parse_feed(opening + title + b"</title></channel></rss>", "").title == text
+    with pytest.raises(ValueError, match="not in utf-8"):
+        parse_feed("<rss><title>野球の話</title></rss>".encode("cp932"), "")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_feeds_entities_are_not_expanded(encoding):
     source = (

@@ -77,7 +77,8 @@ def wiki_article(words, number):
 def wiki(real_mediawiki):  # noqa: F811
     pages = {"Template:英語": "英語: {{{1}}}"}
     pages["パス"] = (
-        "パス とは\n* [[パス (球技)]] - [[サッカー]]の技術。\n* [[パス (計算機)]]\n* [[パス (未執筆)]]\n"
+        "パス とは\n* [[パス (球技)]] - [[サッカー]]の技術。\n"
+        "* [[パス (計算機)]]\n* [[パス (未執筆)]]\n"
         "== 関連項目 ==\n* [[パスタ]]\nDISAMBIG"
     )
     pages |= {
@@ -86,7 +87,8 @@ def wiki(real_mediawiki):  # noqa: F811
         "サッカー": "球技。",
     }
     pages["ラリー"] = (
-        "'''ラリー'''（{{英語|pass}}）は、[[パス (球技)|パス]]を続けて相手の守備を崩す練習である。\n== 分類 ==\n* パス の練習"
+        "'''ラリー'''（{{英語|pass}}）は、"
+        "[[パス (球技)|パス]]を続けて相手の守備を崩す練習である。\n== 分類 ==\n* パス の練習"
     )
     for title, words in SENSES.items():
         pages[title] = wiki_article(words, 0)

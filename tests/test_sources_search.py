@@ -54,6 +54,15 @@ def test_searxng_has_two_pages_in_flight_and_stops_when_pages_repeat(portal, ser
     assert len(portal.links("t")) == 2
 
 
+def test_engines_that_tire_after_some_results_only_cause_a_warning(portal, serve):
+    site = serve(articles(1), host="127.0.0.2")
+    first, later = searxng([site.url("/0")]), searxng([], down=[["big", "CAPTCHA"]])
+    engine = serve({"/search": lambda r: first(r) if r.query["pageno"] == "1" else later(r)})
+    log = portal.build("--strict", sources=[{"searxng": engine.url()}], themes=THEME).stderr
+    assert "engines stopped answering (big: CAPTCHA)" in log
+    assert list(portal.links("t")) == [site.url("/0")]
+
+
 def test_keywords_are_not_search_syntax(portal, serve):
     engine = serve({"/search": searxng([])})
     keywords = ["!!g", "site:a.example", 'new "york" :fr', "OR", "-x", "plain"]

@@ -19,7 +19,9 @@ MAX_LISTED_PAGES = 50_000  # in a source whose pages must each be fetched
 
 
 class WikipediaSettings(Section):
-    wikipedia: WebUrl | None = Field(None, description="An api.php; by default, Wikipedia's.")
+    wikipedia: WebUrl | None = Field(
+        default=None, description="An api.php; by default, Wikipedia's."
+    )
 
 
 class SearxngSettings(Section):
@@ -27,15 +29,19 @@ class SearxngSettings(Section):
 
 
 class HatenaSettings(Section):
-    hatena: WebUrl = Field("https://b.hatena.ne.jp", description="Hatena Bookmark's search.")
+    hatena: WebUrl = Field(
+        default="https://b.hatena.ne.jp", description="Hatena Bookmark's search."
+    )
 
 
 class BraveSettings(Section):
     brave: WebUrl = Field(
-        "https://api.search.brave.com/res/v1/web/search",
+        default="https://api.search.brave.com/res/v1/web/search",
         description="Brave's web search; the key comes from BRAVE_API_KEY.",
     )
-    limit: int = Field(200, ge=1, le=200, description="Results for a theme; 20 cost one query.")
+    limit: int = Field(
+        default=200, ge=1, le=200, description="Results for a theme; 20 cost one query."
+    )
 
 
 class FeedSettings(Section):
@@ -44,7 +50,7 @@ class FeedSettings(Section):
 
 class SitemapSettings(Section):
     sitemap: Location = Field(description="A sitemap or sitemap index: a URL or a file.")
-    limit: int = Field(1000, ge=1, le=MAX_LISTED_PAGES, description="Pages, newest first.")
+    limit: int = Field(default=1000, ge=1, le=MAX_LISTED_PAGES, description="Pages, newest first.")
 
 
 class UrlsSettings(Section):
@@ -53,13 +59,15 @@ class UrlsSettings(Section):
 
 class CrawlSiteSettings(Section):
     crawl: Several[WebUrl] = Field(description="Where to start; the crawl stays in that folder.")
-    limit: int = Field(200, ge=1, le=MAX_LISTED_PAGES, description="Pages for each start.")
-    depth: int = Field(3, ge=0, le=20, description="Links followed from the start.")
+    limit: int = Field(default=200, ge=1, le=MAX_LISTED_PAGES, description="Pages for each start.")
+    depth: int = Field(default=3, ge=0, le=20, description="Links followed from the start.")
 
 
 class PagesSettings(Section):
     pages: ExistingPath = Field(description="A folder of HTML, or a WARC file.")
-    base_url: WebUrl | None = Field(None, description="The address of a folder of one site.")
+    base_url: WebUrl | None = Field(
+        default=None, description="The address of a folder of one site."
+    )
 
     @model_validator(mode="after")
     def _base_url_fits(self) -> Self:

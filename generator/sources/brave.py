@@ -20,6 +20,7 @@ from generator.urls import origin_of
 
 KEY_VARIABLE = "BRAVE_API_KEY"
 RESULTS_PER_PAGE = 20
+SECONDS_BETWEEN_QUERIES = 1.1  # it counts queries by the second
 MAX_QUERY_CHARACTERS = 400
 MAX_QUERY_WORDS = 50
 
@@ -87,7 +88,7 @@ class BraveSource:
         if not (key.isascii() and key.isprintable()):
             raise SourceError(f"{KEY_VARIABLE} holds characters that no key has; copy it again")
         headers = {"X-Subscription-Token": key, "Accept": "application/json"}
-        return Policy(alone=True, store=False, headers=headers)
+        return Policy(interval=SECONDS_BETWEEN_QUERIES, alone=True, store=False, headers=headers)
 
 
 def _short_terms(query: Query) -> str:

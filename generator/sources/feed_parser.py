@@ -6,12 +6,12 @@ import re
 from typing import Any
 
 import feedparser
-from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
 
 from generator.language.text import one_line
 from generator.model.feed import Feed, FeedItem
 from generator.reading.limits import MAX_TITLE
+from generator.sources.xml_text import decode_xml
 from generator.urls import is_web_url, resolve
 
 MAX_SUMMARY = 1000
@@ -25,9 +25,8 @@ _BLOCK_EDGE = re.compile(r"(?=</?(?:p|br|div|li|h[1-6]|t[dh]|blockquote)\b)", re
 
 
 def parse_feed(body: bytes, origin: str) -> Feed:
-    source = UnicodeDammit(body, user_encodings=["utf-8"]).unicode_markup or ""
     # feedparser expands an entity however often it is used, so the declarations go.
-    source = _PROLOG.sub("", source, count=1)
+    source = _PROLOG.sub("", decode_xml(body), count=1)
     body = _CHARACTER_REFERENCE.sub(_if_character, source).encode()
     # Given anything but a stream, it would try it as a file's name or a URL.
     parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)

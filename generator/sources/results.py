@@ -33,6 +33,8 @@ class ResultsSource:
             hits = list(islice(_hits(self._file, bad), MAX_PAGES_PER_THEME + 1))
         if bad.count and not hits:
             raise UsageError(f"{self._file}: no result can be read; write lines like {_EXAMPLE}")
+        if not hits:
+            self._warn(f"{self._file}: it holds no result")
         if len(hits) > MAX_PAGES_PER_THEME:
             self._warn(f"{self._file}: only the first {MAX_PAGES_PER_THEME:,} results are used")
         for hit in hits[:MAX_PAGES_PER_THEME]:

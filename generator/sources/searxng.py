@@ -40,9 +40,15 @@ class _Reply(Struct):
     results: list[_Result]
     unresponsive_engines: list[list[object]] = []  # each a name, then a reason
 
+    @property
+    def silent_engines(self) -> dict[str, str]:
+        """The reason for each, by name."""
+        engines = filter(None, self.unresponsive_engines)
+        return {str(engine[0])[:60]: str(engine[-1])[:60] for engine in engines}
+
     def trouble(self) -> str:
-        engines = self.unresponsive_engines[:MAX_ENGINES_NAMED]
-        return ", ".join(": ".join(str(part)[:60] for part in engine[:2]) for engine in engines)
+        engines = list(self.silent_engines.items())[:MAX_ENGINES_NAMED]
+        return ", ".join(f"{name}: {reason}" for name, reason in engines)
 
 
 class SearxngSource:
@@ -51,6 +57,7 @@ class SearxngSource:
     def __init__(self, settings: SearxngSettings, context: Context) -> None:
         self.name = f"searxng ({origin_of(settings.searxng)})"
         self._context = context
+        self._silent_from_the_start: set[str] = set()
         parts = urlsplit(settings.searxng)
         path = parts.path.rstrip("/").removesuffix("/search") + "/search"
         self._url = parts._replace(path=path, fragment="").geturl()
@@ -70,6 +77,13 @@ class SearxngSource:
             reply = await self._context.services.ask(self._url, parameters, parse, Policy())
         except SourceError as error:
             raise with_remedy(error, _REMEDIES) from None
+        if number == 1:
+            self._silent_from_the_start.update(reply.silent_engines)
+        elif not reply.results and reply.silent_engines.keys() - self._silent_from_the_start:
+            self._context.report.warn(
+                f"{self.name}: the results for {' '.join(query.keywords)} may be cut short, as "
+                f"engines stopped answering ({reply.trouble()}); try --refresh later"
+            )
         return ResultPage([Hit(each.url, each.title or "") for each in reply.results if each.url])
 
 

@@ -38,7 +38,7 @@ def newest_first(entries: Iterable[Entry], limit: int) -> list[Entry]:
 
 
 def parse_sitemap(body: bytes, limit: int) -> Sitemap:
-    from bs4.dammit import UnicodeDammit  # only a worker needs it
+    from generator.sources.xml_text import decode_xml  # only a worker needs Beautiful Soup
 
     if body.startswith(GZIP_MARK):
         try:
@@ -47,7 +47,7 @@ def parse_sitemap(body: bytes, limit: int) -> Sitemap:
             return Sitemap(flaw="its compression is damaged")
     if len(body) > MAX_BYTES:
         return Sitemap(flaw=f"larger than {MAX_BYTES // 2**20} MiB when unpacked")
-    text = (UnicodeDammit(body, user_encodings=["utf-8"]).unicode_markup or "").strip()
+    text = decode_xml(body).strip()
     if "<!ENTITY" in text:
         return Sitemap(flaw="it declares XML entities, which no sitemap needs")
     found: dict[str, list[Entry]] = {"url": [], "sitemap": []}

@@ -43,6 +43,8 @@ class UrlsSource:
             raise UsageError(
                 f"{file}: it lists no page; write one address, https://…, on each line"
             )
+        if not urls:
+            self._warn(f"{file}: it lists no page")
         if len(urls) > MAX_LISTED_PAGES:
             raise UsageError(f"{file}: more than {MAX_LISTED_PAGES:,} addresses; list fewer")
         return urls
