@@ -24,8 +24,8 @@ def numbered(pattern, count):
 def test_hostile_pages_are_refused_or_cut_short(tmp_path, method):
     refused = {
         "binary data": random.Random(0).randbytes(100_000),
-        "thousands of nested tags": "<div>" * 200_000 + "x" + "</div>" * 100_000,
-        "blocks nested more than 256 deep": "<div>" * 1_000,
+        "blocks nested more than 256 deep": "<div>" * 200_000,
+        "tags nested more than 2,000 deep": "<span>" * 200_000,
         "more than 400,000 tags": "<a href=/>" * 900_000,
         "more than 1,000 attributes in a tag": f"<p {numbered('a{} ', 100_000)}>",
         "too many unclosed formatting tags": "<p>" + numbered("<b a={}>", 3_000) + "<p>x" * 5_000,

@@ -52,7 +52,7 @@ def _is_binary(body: bytes) -> bool:
 
 def _is_garbled(decoded: UnicodeDammit, body: bytes) -> bool:
     markup = decoded.unicode_markup or ""
-    if decoded.contains_replacement_characters or _JIS_ESCAPE in markup:
+    if decoded.contains_replacement_characters or (b"\x1b" in body and _JIS_ESCAPE in markup):
         return True
     if _MULTIBYTE.search(decoded.original_encoding or ""):
         return False

@@ -90,7 +90,7 @@ class _Walk:
     def children(self, parent: LexborNode, depth: int) -> None:
         # Old pages leave hundreds of <font> tags open, so inline elements take no recursion.
         pieces, inline = self.pieces, [parent.iter(True)]
-        while inline and self.room > 0:
+        while inline:
             for node in inline[-1]:
                 tag = node.tag or ""
                 if tag == "-text":
@@ -104,8 +104,11 @@ class _Walk:
                     break
             else:
                 inline.pop()
+                continue
             if len(inline) > MAX_INLINE_DEPTH:
-                raise RefusedError(Cause.OVER_LIMIT, "thousands of nested tags")
+                raise RefusedError(
+                    Cause.OVER_LIMIT, f"tags nested more than {MAX_INLINE_DEPTH:,} deep"
+                )
 
     def element(self, node: LexborNode, tag: str, depth: int) -> bool:
         """Deal with an element, unless it is only an inline wrapper of its children."""
@@ -173,10 +176,13 @@ class _Walk:
             return
         if self.href is not None and len(self.pieces) > self.link_start:
             self.end_link(self.href)
-        text = "".join(self.pieces)[: max(self.room, 0)]
+        text = "".join(self.pieces).strip()
+        if len(text) > self.room:
+            text = text[: max(self.room, 0)]
         if "\n" in text and self.tag != "pre":
             text = _WRAP.sub("", text)
-        text = one_line(text)
+        if not text.isprintable() or "  " in text or text[-1:] == " ":  # few lines need it
+            text = one_line(text)
         if text or self.links:
             links = tuple(self.links)
             linked = min(len(text), sum(len(link.text) for link in links)) if links else 0

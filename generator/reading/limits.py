@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from generator.model.drop import Cause
 from generator.reading.refusal import RefusedError
@@ -13,27 +12,17 @@ MAX_DEPTH = 256  # of blocks; each takes three of the 1,000 frames that Python a
 MAX_INLINE_DEPTH = 2_000
 MAX_ATTRIBUTES = 1_000
 # These cut a page short.
-MAX_TAGS_READ = 60_000
+MAX_TAGS_READ = 25_000  # however these nest, they parse in about a second
 MAX_TEXT = 200_000
 MAX_LINES = 20_000
 MAX_TITLE = 200
 MAX_LISTED_URLS = 1_000
 MAX_LINKS = 10_000
 
-# The parser's work is held to about a second and 200 MB.
-_MAX_SEARCHES = 400_000_000  # tags times open elements
-_MAX_COPIED = 20_000_000  # characters of the tags that it opens again
+_MAX_COPIED = 20_000_000  # characters of tags that the parser opens again: about 200 MB
 _ELEMENT_SIZE = 20  # what an element counts for beside its attributes
 _BARE_FORMATTING = 12  # tag names
-_STRETCH = 50_000  # characters whose tags are tallied at once
-_NEEDS_NO_END_TAG = frozenset(
-    {"a", "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link"}
-    | {"meta", "option", "p", "param", "source", "td", "th", "tr", "track", "wbr"}
-)
 _OPENING = re.compile(rf"[^<]*+(?:<[^<]*+){{{MAX_TAGS_READ}}}+")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_SHAPE = "(?:path|circle|rect|line|use|polygon|stop)[^<>]*/>"  # in SVG, where "/>" does close
-_TAG_NAME = re.compile(rf"<(?!{_SHAPE})(/?[a-zA-Z][^\s/<>]*+)")
 _FORMATTING = "(?=[bcefinstu])(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
 _FORMATTING_TAG = re.compile(rf"<(/?)({_FORMATTING})(?![^\s/>])([^<>]*+)", re.I | re.ASCII)
 _FORMATTING_WITH_ATTRIBUTES = re.compile(rf"<{_FORMATTING}[\s/][^<>]*+", re.I | re.ASCII)
@@ -51,27 +40,12 @@ def bounded(markup: str) -> str:
         raise RefusedError(Cause.OVER_LIMIT, f"more than {MAX_TAGS:,} tags")
     if tags > MAX_TAGS_READ and (opening := _OPENING.match(markup)):
         markup, tags = opening[0], MAX_TAGS_READ
-    if tags**2 > _MAX_SEARCHES and tags * max(_depths(markup), default=0) > _MAX_SEARCHES:
-        raise RefusedError(Cause.OVER_LIMIT, "thousands of nested tags")
     long_tags = _long_tags(markup)
     if any(_CROWDED_TAG.match(markup, start) for start in long_tags):
         raise RefusedError(Cause.OVER_LIMIT, f"more than {MAX_ATTRIBUTES:,} attributes in a tag")
     if _reopens_too_much(markup, tags, long_tags):
         raise RefusedError(Cause.OVER_LIMIT, "too many unclosed formatting tags")
     return markup
-
-
-def _depths(markup: str) -> Iterator[int]:
-    """The open elements after each stretch. The parser searches them all at every tag."""
-    markup = _COMMENT.sub("", markup)
-    unclosed: Counter[str] = Counter()
-    for start in range(0, len(markup), _STRETCH):
-        for tag, count in Counter(_TAG_NAME.findall(markup, start, start + _STRETCH)).items():
-            name = tag.lstrip("/").lower()
-            if name not in _NEEDS_NO_END_TAG:
-                unclosed[name] += -count if tag[0] == "/" else count
-        unclosed = +unclosed  # a stray end tag closes nothing that opens later
-        yield unclosed.total()
 
 
 def _long_tags(markup: str) -> list[int]:

@@ -69,7 +69,7 @@ def link_collections(markup: Markup, title: str, lines: list[Line], main: range)
 
     def share(run: list[_Entry]) -> float:
         span = _span(run, lines)
-        return (totals[span.stop] - totals[span.start]) / max(1, totals[-1])
+        return float(totals[span.stop] - totals[span.start]) / max(1, totals[-1])
 
     runs = _runs(entries, totals)
     if not announced:

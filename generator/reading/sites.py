@@ -2,10 +2,10 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import urlsplit
 
 from generator.urls import host_of, registrable_domain
 
+_FIRST_DIRECTORY = re.compile(r"[^/]*+//[^/?#]*+/([^/?#]*+)/")
 # Hosts that give each author a directory, as does any host under /~name/.
 _SHARED_HOSTS = re.compile(
     r"(?:www\.)?(?:ameblo\.jp|blog\.livedoor\.jp|d\.hatena\.ne\.jp|blog\.goo\.ne\.jp|note\.com"
@@ -27,9 +27,8 @@ _COMMERCIAL_OR_SOCIAL = re.compile(
 @lru_cache(maxsize=1 << 10)
 def author_of(url: str) -> tuple[str, str]:
     """The domain and the directory right under it (Tamura and Shirai, 2.2)."""
-    host = host_of(url)
-    directory, slash, _ = urlsplit(url).path[1:].partition("/") if host else ("", "", "")
-    return host, directory if slash else ""
+    directory = _FIRST_DIRECTORY.match(url)
+    return host_of(url), directory[1] if directory else ""
 
 
 @lru_cache(maxsize=1 << 10)
