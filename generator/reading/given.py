@@ -2,14 +2,13 @@
 
 from generator.language.text import language_of, one_line
 from generator.model.page import Page
-from generator.reading.limits import MAX_TEXT
+from generator.reading.limits import MAX_TEXT, bounded_title
 from generator.reading.sentences import with_key_sentences
-from generator.reading.title import clipped
 
 
 def read(url: str, title: str, text: str) -> Page:
     """The source vouches for the text, so it is never dropped, however short."""
-    title = clipped(title)
+    title = bounded_title(title)
     lines = list(filter(None, map(one_line, text[:MAX_TEXT].splitlines())))
     text = "\n".join(lines)
     page = Page(url, title, language_of(f"{title} {text}"), text, quotable=b"\1" * len(lines))

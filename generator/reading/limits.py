@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from generator.language.text import one_line
 from generator.model.drop import Cause
 from generator.reading.refusal import RefusedError
 
@@ -33,7 +34,12 @@ _PROBE = 2 * MAX_ATTRIBUTES  # the fewest characters that so many attributes tak
 _LONG_LINK = re.compile(rf"<a(\s[^<>]{{{_PROBE},}}+)((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
 
 
-def bounded(markup: str) -> str:
+def bounded_title(title: str) -> str:
+    title = one_line(title[:MAX_TEXT])
+    return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…"
+
+
+def bounded_markup(markup: str) -> str:
     """As much as is worth parsing. What would take quadratic time or memory is refused."""
     tags = markup.count("<")
     if tags > MAX_TAGS:

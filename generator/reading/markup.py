@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from generator.model.drop import Cause, Drop
 from generator.model.page import Document, Page
 from generator.reading.decoding import decode
-from generator.reading.limits import bounded
+from generator.reading.limits import bounded_markup
 from generator.reading.refusal import RefusedError
 from generator.reading.robots import ROBOT_NAMES, Directives, directives_of
 from generator.urls import resolve
@@ -38,7 +38,7 @@ class Markup(Struct, frozen=True):
 
 
 def parse(document: Document) -> Markup:
-    source = bounded(decode(document))
+    source = bounded_markup(decode(document))
     try:
         # As in a browser that runs scripts, so that a redirect inside <noscript> does not count.
         # With events, a <select> takes quadratic time.

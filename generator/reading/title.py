@@ -6,9 +6,8 @@ from itertools import chain
 
 from msgspec import Struct
 
-from generator.language.text import one_line
 from generator.reading.layout import Line
-from generator.reading.limits import MAX_TITLE
+from generator.reading.limits import MAX_TITLE, bounded_title
 from generator.reading.markup import Markup
 from generator.reading.prose import letters
 from generator.urls import host_of
@@ -31,19 +30,16 @@ class _Split(Struct, frozen=True):
     site: str  # the letters of the rest
 
 
-def clipped(title: str) -> str:
-    title = one_line(title[: 20 * MAX_TITLE])
-    return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…"
-
-
 def stated_title(markup: Markup) -> str:
     """The <title> as it stands; without one, the Open Graph title or the first heading."""
     element = markup.tree.css_first("head > title, body > title")
-    title = clipped(element.text() if element else "") or clipped(markup.meta.get("og:title", ""))
+    title = bounded_title(element.text() if element else "") or bounded_title(
+        markup.meta.get("og:title", "")
+    )
     if title:
         return title
     heading = markup.body.css_first("h1, h2")
-    return clipped(heading.text()) if heading else ""
+    return bounded_title(heading.text()) if heading else ""
 
 
 def without_site_name(title: str, markup: Markup, lines: list[Line], main: range) -> str:
