@@ -8,6 +8,7 @@ MAX_LENGTH = 60
 _LATEST = 10**10  # in the year 2286; larger numbers count milliseconds or microseconds
 _NO_TIME = ("", "-", "0", "na", "n/a", "#n/a", "nan", "null", "none")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
+_BEFORE_1970 = re.compile(r"-\d+")  # a valid Unix time, but only ever a placeholder
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. ]\d{3}){2,}")
 _COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d")
 _YEAR_FIRST = re.compile(
@@ -22,7 +23,7 @@ def parse_time(text: str) -> int | None:
     if len(text) == 10 and text.isdecimal():
         return int(text)
     text = unicodedata.normalize("NFKC", text).strip()
-    if text.lower() in _NO_TIME:
+    if text.lower() in _NO_TIME or _BEFORE_1970.fullmatch(text):
         return None
     if _is_ambiguous(text):
         raise ValueError("the date may be day-first or month-first; write it as 2024-01-31")

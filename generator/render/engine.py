@@ -68,6 +68,7 @@ class Engine:
             markdown_text=filters.markdown_text,
             markdown_url=filters.markdown_url,
             markdown_without_html=filters.markdown_without_html,
+            showing=filters.showing,
             unix_time=filters.unix_time,
         )
         with self._naming_mistakes():

@@ -27,6 +27,11 @@ def mark(text: str, keywords: Sequence[str]) -> Markup:
     return Markup("".join([*pieces, escape(text[done:])]))
 
 
+def showing(sentences: Sequence[str], keywords: Sequence[str]) -> str:
+    """Where there is room for one sentence: the first with a keyword, else the first."""
+    return next(filter(_any_of(tuple(keywords)).search, sentences), sentences[0])
+
+
 @lru_cache(maxsize=8)
 def _any_of(keywords: tuple[str, ...]) -> re.Pattern[str]:
     longest_first = sorted(keywords, key=len, reverse=True)
