@@ -19,7 +19,7 @@ from generator.urls import authority_of, resolve
 if TYPE_CHECKING:
     from generator.crawl.transport import Transport
 
-THREADS = 48
+THREADS = 128
 RETRIES = 2
 PAUSE_AFTER_429_SECONDS = 5  # when it comes without Retry-After
 

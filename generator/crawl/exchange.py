@@ -12,6 +12,10 @@ CONNECT_SECONDS = 10
 MAX_REDIRECTS = 10
 
 REDIRECTS = (301, 302, 303, 307, 308)
+GONE = (404, 410)
+TOO_LARGE = Drop(Cause.OVER_LIMIT, f"larger than {MAX_BODY_BYTES // 10**6} MB")
+
+_PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
 
 
 class FetchError(Exception):
@@ -37,6 +41,14 @@ class Reply(Struct, frozen=True):
     headers: Mapping[str, str]  # lower-case names
     body: bytes  # empty unless the status is 2xx
     seconds: float
+
+
+def is_page_type(content_type: str) -> bool:
+    return content_type.partition(";")[0].strip().lower() in _PAGE_TYPES
+
+
+def failure_of(status: int) -> Drop:
+    return Drop(Cause.GONE if status in GONE else Cause.UNAVAILABLE, f"HTTP {status}")
 
 
 def validators(headers: Mapping[str, str]) -> dict[str, str]:

@@ -10,15 +10,13 @@ import urllib3
 
 from generator import __version__
 from generator.crawl.connections import GuardedAdapter, terms
-from generator.crawl.exchange import FetchError, Reply, Request
+from generator.crawl.exchange import FetchError, Reply, Request, is_page_type
 from generator.crawl.guard import is_allowed
 from generator.model.drop import Cause
 from generator.settings.schema import CrawlSettings
 
 OPEN_FILES_WANTED = 4096
 CHUNK_BYTES = 1 << 18
-
-_PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
 
 
 class Transport:
@@ -76,8 +74,8 @@ def _body(request: Request, response: requests.Response) -> bytes:
         if (left := response.raw.length_remaining) is not None and left < CHUNK_BYTES:
             response.raw.read(decode_content=False)  # so that the connection can be used again
         return b""
-    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if request.html_only and kind not in _PAGE_TYPES:
+    kind = response.headers.get("content-type", "")
+    if request.html_only and not is_page_type(kind):
         raise FetchError(Cause.NOT_HTML, kind[:60])
     body = bytearray()
     for chunk in response.iter_content(CHUNK_BYTES):

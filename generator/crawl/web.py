@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from generator.cache import Cache, digest
 from generator.crawl.client import Client, follow_redirects
-from generator.crawl.exchange import FetchError, Reply, Request, validators
+from generator.crawl.exchange import FetchError, Reply, Request, failure_of, validators
 from generator.crawl.robots import Robots
 from generator.model.drop import Cause, Drop
 from generator.model.page import Document
@@ -104,8 +104,8 @@ class Web:
         if reply.status == 304 and copy:
             return replace(copy, robots_header=robots_header or copy.robots_header)
         if not 200 <= reply.status < 300:
-            cause = Cause.GONE if reply.status in (404, 410) else Cause.UNAVAILABLE
-            raise FetchError(cause, f"HTTP {reply.status}")
+            failure = failure_of(reply.status)
+            raise FetchError(failure.cause, failure.detail)
         stamp = digest(reply.body)
         self._cache.put(f"body {url}", reply.body, stamp)
         content_type = reply.headers.get("content-type", "")

@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from generator.crawl.exchange import MAX_BODY_BYTES
+from generator.crawl.exchange import MAX_BODY_BYTES, TOO_LARGE
 from generator.model.drop import Cause, Drop
 from generator.model.hit import Hit
 from generator.model.page import Document
 
-TOO_LARGE = Drop(Cause.OVER_LIMIT, f"larger than {MAX_BODY_BYTES // 10**6} MB")
 SNIFFED_BYTES = 1024
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")

@@ -10,20 +10,24 @@ from typing import Any
 from msgspec import Struct
 
 from generator.context import Context
-from generator.crawl.exchange import MAX_BODY_BYTES, MAX_REDIRECTS, REDIRECTS
+from generator.crawl.exchange import (
+    GONE,
+    MAX_BODY_BYTES,
+    MAX_REDIRECTS,
+    REDIRECTS,
+    TOO_LARGE,
+    failure_of,
+    is_page_type,
+)
 from generator.errors import UsageError
 from generator.model.drop import Cause, Drop
 from generator.model.hit import Hit
 from generator.model.page import Document
-from generator.sources.folder import TOO_LARGE
 from generator.sources.parsing import parse_once
 from generator.urls import is_web_url, resolve, url_key
 from generator.workers import SECONDS_PER_JOB, JobFailed
 
 SLOWEST_BYTES_PER_SECOND = 500_000
-
-_PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
-_GONE = (404, 410)
 
 
 class _Capture(Struct, frozen=True, array_like=True):
@@ -109,13 +113,12 @@ def _capture(record: Any, offset: int) -> _Capture | None:
     if status in REDIRECTS:
         location = resolve(url, record.http_headers.get_header("Location", ""))
         return _Capture(url, offset, status, date, location) if location else None
-    is_page = _content_type(record).partition(";")[0].strip().lower() in _PAGE_TYPES
-    return _Capture(url, offset, status, date) if is_page else None
+    return _Capture(url, offset, status, date) if is_page_type(_content_type(record)) else None
 
 
 def _worth(capture: _Capture) -> tuple[bool, str]:
     """The latest capture stands, but a redirect or a passing failure does not replace a page."""
-    return capture.status == 200 or capture.status in _GONE, capture.date
+    return capture.status == 200 or capture.status in GONE, capture.date
 
 
 def _content_type(record: Any) -> str:
@@ -126,8 +129,7 @@ def _load(file: Path, capture: _Capture) -> Document | Drop:
     from warcio.archiveiterator import WARCIterator
 
     if capture.status != 200:
-        cause = Cause.GONE if capture.status in _GONE else Cause.UNAVAILABLE
-        return Drop(cause, f"HTTP {capture.status} in the archive")
+        return failure_of(capture.status)
     try:
         with file.open("rb") as stream, contextlib.redirect_stderr(io.StringIO()):
             stream.seek(capture.offset)
