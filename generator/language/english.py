@@ -21,12 +21,12 @@ _STOP_WORDS = frozenset(
     to too toward under until up upon us use used uses using very via vs was we well were what when
     where whether which while who whom whose why will with within without would yet you your yours
     aren couldn didn doesn don isn wasn won wouldn
-    amp com htm html http https nbsp org quot www""".split()  # noqa: SIM905
+    amp com htm html http https nbsp org quot www""".split()
 )
 # Words about being a web page, which say nothing of its subject.
 _FURNITURE = frozenset(
     """click free home homepage inc info information link links llc ltd new official online page
-    pages site web website welcome""".split()  # noqa: SIM905
+    pages site web website welcome""".split()
 )
 
 

@@ -14,7 +14,7 @@ _UNKNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t\t\t\n"
 # Nouns and verbs that serve as grammar.
 _EMPTY_WORDS = frozenset(
     "こと もの ため とき ところ よう ほう わけ はず うち 事 物 為 時 方 等 いう よる つく おく"
-    " 言う 行う おこなう 対する 関する 思う 持つ".split()  # noqa: SIM905
+    " 言う 行う おこなう 対する 関する 思う 持つ".split()
 )
 
 

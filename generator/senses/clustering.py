@@ -41,16 +41,20 @@ def _tight_groups(evidence: Evidence) -> Floats:
         links[b] = links[:, b] = -np.inf
         sizes[a] += sizes[b]
         groups[a], groups[b] = groups[a] + groups[b], 0
-    return groups[groups.sum(axis=1) > 1]
+    return _at_least(2, groups)
 
 
 def _reassigned(groups: Floats, evidence: Evidence, smallest: int) -> Floats:
-    groups = groups[groups.sum(axis=1) >= smallest]
+    groups = _at_least(smallest, groups)
     if not len(groups):
         return groups
     fit = fits(groups, evidence)
     groups = np.eye(len(groups))[fit.argmax(axis=0)].T * (fit.max(axis=0) > LEAST_FIT)
-    return groups[groups.sum(axis=1) > 1]
+    return _at_least(2, groups)
+
+
+def _at_least(size: int, groups: Floats) -> Floats:
+    return np.compress(groups.sum(axis=1) >= size, groups, axis=0)
 
 
 def fits(groups: Floats, evidence: Evidence) -> Floats:

@@ -10,14 +10,13 @@ from generator.language.tokens import Kind, Token
 from generator.senses.keywords import KATAKANA
 from generator.senses.usage import Span, Usage
 
-USUAL = 0.65  # a neighbour that stands there this often is part of the name
 LONGEST_NAME = 48  # in bytes, which suits both languages
 MOST_GROWTH = 4  # steps on either side
 
 # Affixes that attach to any noun and leave it meaning the same thing.
 _GRAMMAR = frozenset(
-    "ら たち 達 ごと 毎 内 外 上 中 間 側 用 的 性 化 等 氏 さん 様 君 ちゃん 名 数"
-    " 各 同 全 第 約 対 元 前 現 故 お ご 御 代 回 年".split()  # noqa: SIM905
+    "ら たち 達 ごと 毎 内 外 上 中 間 側 用 的 性 化 等 氏 さん 様 君 ちゃん 名 数 戦"
+    " 各 同 全 第 約 対 元 前 現 故 お ご 御 代 回 年".split()
 )
 _GLUE = frozenset({"・", "of", "the", "de", "&"})  # inside a name, but never at its edge
 _LOANWORD = re.compile(f"{KATAKANA}+")
@@ -58,38 +57,51 @@ def smallest_names(usage: Usage, mention: Span) -> list[Phrase]:
         return [left]
     if right and usage.tokens[end].kind in _AFTER_A_NOUN:
         return [right]
-    return [phrase for phrase in (left, right) if phrase]
+    return [phrase for phrase in (left, _with_owner(left), right) if phrase]
 
 
-def only_begins_loanwords(usage: Usage) -> bool:
-    """Whether every mention is like キー in キーワード, which the dictionary takes for two words."""
-    pairs = [usage.tokens[end - 1 : end + 1] for _, end in usage.mentions]
-    return bool(pairs) and all(
-        len(pair) == 2 and all(t.kind is Kind.NOUN and _LOANWORD.fullmatch(t.text) for t in pair)
-        for pair in pairs
-    )
+def _with_owner(kind: Phrase | None) -> Phrase | None:
+    """成田国際空港 from 国際空港: a kind of thing is often named by a proper noun before it."""
+    if kind and kind.words[-1].kind is Kind.NOUN and not kind.text.isascii():
+        longer = _to_the_left(kind)
+        if longer and longer.words[0].kind >= Kind.PROPER:
+            return longer
+    return None
 
 
-def whole_name(occurrences: Sequence[Phrase]) -> list[Phrase]:
-    """Grow a phrase by the neighbours that it usually has: 横浜ベイ to 横浜ベイスターズ."""
+def loanword_begun(usage: Usage) -> str:
+    """キーワード, if every mention of キー is like it: two words only to the dictionary."""
+    pairs = [Phrase(usage.tokens, end - 1, end + 1) for _, end in usage.mentions]
+    for pair in pairs:
+        if [token.kind for token in pair.words] != [Kind.NOUN] * 2 or not _LOANWORD.fullmatch(
+            pair.text
+        ):
+            return ""
+    return usual_spelling(pairs) if pairs else ""
+
+
+def whole_name(occurrences: Sequence[Phrase], usual: float) -> list[Phrase]:
+    """Grow a phrase by the neighbours that a `usual` share has: 横浜ベイ to 横浜ベイスターズ."""
     phrases = list(occurrences)
     for step in _to_the_right, _to_the_left:
         for _ in range(MOST_GROWTH):
             longer = _commonest_growth(phrases, step)
-            if len(longer) < max(2, USUAL * len(phrases)) or _overgrown(phrases[0], longer[0]):
+            if len(longer) < max(2, usual * len(phrases)) or _overgrown(phrases[0], longer[0]):
                 break
             phrases = longer
     return phrases
 
 
 def _overgrown(phrase: Phrase, longer: Phrase) -> bool:
-    """Headlines repeated from page to page put all sorts of nouns before a name."""
-    if longer.start < phrase.start:
-        added, first = longer.words[0], phrase.words[0]
-        starts_a_name = first.kind >= Kind.PROPER or first.text.isascii()
-        if starts_a_name and added.kind in (Kind.NOUN, Kind.PREFIX):
-            return True
-    return len(longer.text.encode()) > LONGEST_NAME
+    """Headlines repeated from page to page put all sorts of common nouns beside a name."""
+    is_leftward = longer.start < phrase.start
+    added, first = longer.words[0 if is_leftward else -1], phrase.words[0]
+    if len(longer.text.encode()) > LONGEST_NAME:
+        return True
+    if added.text.isascii():
+        return added.text.islower() and not phrase.text.islower()
+    starts_a_name = first.kind >= Kind.PROPER or first.text.isascii()
+    return is_leftward and (starts_a_name or len(added.text) == 1) and added.kind is Kind.NOUN
 
 
 def standing_alone(occurrences: Sequence[Phrase]) -> float:
@@ -103,7 +115,7 @@ def is_fragment(occurrences: Sequence[Phrase]) -> bool:
     if len(last.text) > 1 or last.kind in _AFTER_A_NOUN or last.text.isascii():
         return False
     following = (p.tokens[p.end].text for p in occurrences if _to_the_right(p))
-    return sum(len(text) == 1 for text in following) > USUAL * len(occurrences)
+    return sum(len(text) == 1 for text in following) * 2 > len(occurrences)
 
 
 def usual_spelling(occurrences: Sequence[Phrase]) -> str:

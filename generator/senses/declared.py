@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from generator.model.page import Page
 from generator.model.split import DeclaredSense, Group, Pick, Query, Split
 from generator.senses.keywords import uses
-from generator.senses.usage import Usage, find_uses, read_usage
+from generator.senses.usage import Usage, find_uses, read_usages
 from generator.senses.vectors import Floats, Indices, Vectors, vectorise
 
 INDISTINGUISHABLE = 0.6  # likeness between two sets of pages, relative to that within them
@@ -48,7 +48,7 @@ def with_declared(method: Method, query: Query, pages: Sequence[Page]) -> Split:
 
 def _claims(query: Query, pages: Sequence[Page], groups: Sequence[Group]) -> dict[str, Claim]:
     """By URL, best first: the examples, the pages that use the words, and the pages like them."""
-    usages = [read_usage(p, find_uses(p, query.keywords), query.keywords) for p in pages]
+    usages = read_usages(query, [(page, find_uses(page, query.keywords)) for page in pages])
     numbers = {page.url: index for index, page in enumerate(pages)}
     claims = {
         numbers[url]: (number, "the editor gives it as an example")

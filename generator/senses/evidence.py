@@ -13,7 +13,7 @@ NEIGHBOUR_WEIGHT = 4.0
 
 FEW_PAGES = 25  # up to this many, two pages make a sense; beyond, three
 SEED_LIFT = 1.3  # how much more alike than average a seed's pages must be
-SEED_SPREAD_POWER = 0.35
+SEED_SPREAD_POWER = 0.5
 CERTAIN_SEED_BONUS = 2.0
 
 
@@ -65,4 +65,5 @@ def _among_neighbours(cosines: Floats) -> Floats:
 
 def _normalised(products: Floats) -> Floats:
     lengths = np.sqrt(np.maximum(np.diag(products), 1e-9))
-    return products / np.outer(lengths, lengths)
+    cosines: Floats = products / np.outer(lengths, lengths)
+    return cosines

@@ -9,7 +9,7 @@ from msgspec import Struct
 from generator.language.text import fold
 from generator.language.words import content_words
 from generator.model.split import Query
-from generator.senses.keywords import is_keyword
+from generator.senses.keywords import is_keyword, uses
 from generator.senses.naming import names_of_senses
 from generator.senses.telling import Telling, overlap
 from generator.senses.usage import Usage
@@ -30,12 +30,16 @@ def label_senses(
     query: Query, senses: Sequence[Sequence[Usage]], tellings: Sequence[Telling]
 ) -> list[Label]:
     """A different label for each sense; the earlier ones choose first."""
-    are_plain = [len(sense) >= NEARLY_ALL * sum(map(len, senses)) for sense in senses]
-    all_names = names_of_senses(senses, are_plain, query.keywords)
     taken: set[str] = set()
     labels = []
-    for names, telling, is_plain in zip(all_names, tellings, are_plain, strict=True):
-        options = chain(names, _made_labels(query, telling, is_plain))
+    for sense, found, telling in zip(
+        senses, names_of_senses(senses, query.keywords), tellings, strict=True
+    ):
+        is_plain = len(sense) >= NEARLY_ALL * sum(map(len, senses))
+        if is_plain:  # then a longer name would seem to leave some of the pages out
+            found = [n for n in found if n.is_constant or (n.is_proper and len(senses) > 1)]
+        names = [name.text for name in found]
+        options = chain(names, _made_labels(query, sense, telling, is_plain))
         text = next(option for option in options if fold(option) not in taken)
         taken.add(fold(text))
         words = [word for word in telling.words if not overlap(word, text)][:TELLING_WORDS]
@@ -43,23 +47,37 @@ def label_senses(
     return labels
 
 
-def _made_labels(query: Query, telling: Telling, is_plain: bool) -> Iterator[str]:
+def _made_labels(
+    query: Query, sense: Sequence[Usage], telling: Telling, is_plain: bool
+) -> Iterator[str]:
     keywords = " ".join(query.keywords)
     form = "{}（{}）" if query.language == "ja" else "{} ({})"
     if is_plain:
         yield keywords
-    own = (word for word in telling.words if not overlap(word, keywords))
-    for qualifier in chain(_known_qualifiers(query, telling.terms), own):
+    stripped = (_without_keywords(word, query.keywords) for word in telling.words)
+    own = (word for word in stripped if len(word) > 1 and not overlap(word, keywords))
+    for qualifier in chain(_known_qualifiers(query, sense, telling.terms), own):
         yield form.format(keywords, qualifier)
     yield keywords
     yield from (form.format(keywords, number) for number in count(2))
 
 
-def _known_qualifiers(query: Query, terms: Sequence[str]) -> list[str]:
-    """球技 from the entry パス (球技), if that word is among the sense's telling ones."""
+def _without_keywords(word: str, keywords: Sequence[str]) -> str:
+    """ショートカット from ショートカットキー."""
+    for keyword in keywords:
+        for use in uses(keyword, word):
+            if use.end() == len(word):
+                return word[: use.start()].strip()
+    return word
+
+
+def _known_qualifiers(query: Query, sense: Sequence[Usage], terms: Sequence[str]) -> list[str]:
+    """球技 from the entry パス (球技), if the sense has that article or that telling word."""
+    titles = {usage.page.title for usage in sense}
     ranked = []
     for entry in filter(None, map(_QUALIFIED.fullmatch, query.known_names)):
         ranks = [terms.index(word) for word in content_words(entry[2]) if word in terms]
-        if ranks and is_keyword(entry[1], query.keywords):
-            ranked.append((min(ranks), entry[2]))
-    return [qualifier for _, qualifier in sorted(ranked)]
+        has_article = entry[0] in titles
+        if (has_article or ranks) and is_keyword(entry[1], query.keywords):
+            ranked.append((not has_article, min(ranks, default=len(terms)), entry[2]))
+    return [qualifier for *_, qualifier in sorted(ranked)]

@@ -10,6 +10,9 @@ SMOOTHED_SHARE = 0.5
 # A large group spans many subjects, so it may take in groups that are less like it.
 LARGE_SHARE = 0.2
 LARGE_BONUS = 0.02
+# A few pages are often alike by chance, so a tiny group must differ more from a large one.
+DWARFED = 6
+DWARF_BONUS = 0.04
 
 RIVALRY_WEIGHT = 0.6
 CHANCE_RIVALRY = 0.02
@@ -41,6 +44,8 @@ def _likeness(groups: Floats, evidence: Evidence) -> Floats:
     smoothed = groups @ evidence.smoothed @ groups.T / pairs
     larger_share = np.maximum.outer(sizes, sizes) / groups.shape[1]
     bonus = LARGE_BONUS * np.log(larger_share / LARGE_SHARE)
+    imbalance = np.maximum.outer(sizes, sizes) / np.minimum.outer(sizes, sizes)
+    bonus += DWARF_BONUS * np.maximum(np.log(imbalance / DWARFED), 0)
     likeness: Floats = SMOOTHED_SHARE * smoothed + (1 - SMOOTHED_SHARE) * relative + bonus
     return likeness
 

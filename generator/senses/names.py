@@ -26,14 +26,18 @@ def names_in(usage: Usage) -> list[Phrase]:
 
 def is_complete(usage: Usage, name: Phrase) -> bool:
     """A person's full name, or a disambiguation page's entry."""
-    return name.words[-1].kind is Kind.GIVEN_NAME or (name.start, name.end) in usage.known
+    is_person = name.words[0].kind >= Kind.PROPER and name.words[-1].kind is Kind.GIVEN_NAME
+    return is_person or (name.start, name.end) in usage.known
 
 
 def _is_certain(usage: Usage, name: Phrase) -> bool:
-    """An affix makes another thing of a proper noun: 伊勢国, 後三条."""
+    """A proper noun with an affix (伊勢国, 後三条), or before a common keyword (成田空港)."""
     words = name.words
     has_affix = len(words) == 1 or words[0].kind is Kind.PREFIX or words[-1].kind is Kind.SUFFIX
-    return is_complete(usage, name) or (has_affix and any(w.kind >= Kind.PROPER for w in words))
+    ends_in_keyword = any(end == name.end for _, end in usage.mentions)
+    is_instance = ends_in_keyword and words[-1].kind is Kind.NOUN and not name.text.isascii()
+    is_proper = any(word.kind >= Kind.PROPER for word in words)
+    return is_complete(usage, name) or (is_proper and (has_affix or is_instance))
 
 
 def count_names(usages: Sequence[Usage]) -> Names:

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from heapq import nlargest
+from math import sqrt
+from typing import NamedTuple
 
-from generator.language.text import language_of
 from generator.language.tokens import Kind
 from generator.senses.compounds import (
     Phrase,
@@ -18,13 +20,14 @@ from generator.senses.usage import Usage
 
 NAMES_TRIED = 8
 LEAST_CLAIM = 0.28
-LEAST_USE_IF_PLAIN = 0.6  # where the keywords have one meaning, nearly all must use a longer name
-SHARE_POWER = 0.5
+NEARLY_ALWAYS = 0.55
+USUAL = 0.4  # a neighbour that stands there this often is part of the name
 
+# How much the form of a compound is that of a name.
 COMPLETE_FACTOR = 1.5
-PROPER_FACTOR = 1.8  # the name of a person, place or body needs less use to be believed
-KIND_FACTOR = 1.5  # 高校野球 is a kind of 野球, whereas 野球部 is something else
-UNIT_FACTOR = 1.3  # 伏見区 and ソフトバンク are single words to a reader
+PROPER_FACTOR = 2.8  # 横浜市, Jaguar Cars
+KIND_FACTOR = 2.0  # 高校野球 is a kind of 野球, whereas 野球部 is something else
+RIVAL_PENALTY = 0.7  # a sense with both 段落スタイル and ページスタイル is broader than either
 OPEN_END_PENALTY = 0.3  # 日本野球 is only ever the start of longer names
 
 
@@ -46,57 +49,63 @@ class _Tally:
             on_page[name.key].append(name)
         for key, names in on_page.items():
             self.pages[key] += 1
-            self.weights[key] += (len(names) / len(usage.mentions)) ** SHARE_POWER
+            self.weights[key] += sqrt(len(names) / len(usage.mentions))
             self.occurrences[key] += names[:2]  # so that one page cannot decide a spelling
             if is_complete(usage, names[0]):
                 self.complete.add(key)
 
 
-def names_of_senses(
-    senses: Sequence[Sequence[Usage]], are_plain: Sequence[bool], keywords: Sequence[str]
-) -> list[list[str]]:
+class Name(NamedTuple):
+    text: str
+    is_proper: bool
+    is_constant: bool  # the sense's pages nearly always use it
+
+
+def names_of_senses(senses: Sequence[Sequence[Usage]], keywords: Sequence[str]) -> list[list[Name]]:
     """For each sense, the whole names that many of its pages and few others use, best first."""
     tallies = [_Tally(usages) for usages in senses]
     everywhere: defaultdict[str, float] = defaultdict(float)
     for tally in tallies:
         for key, weight in tally.weights.items():
             everywhere[key] += weight
-    return [
-        _names(tally, everywhere, LEAST_USE_IF_PLAIN * is_plain, keywords)
-        for tally, is_plain in zip(tallies, are_plain, strict=True)
-    ]
+    return [_names(tally, everywhere, keywords) for tally in tallies]
 
 
-def _names(
-    tally: _Tally, everywhere: dict[str, float], least_use: float, keywords: Sequence[str]
-) -> list[str]:
+def _names(tally: _Tally, everywhere: dict[str, float], keywords: Sequence[str]) -> list[Name]:
     uses = {
-        key: weight / tally.size * (weight / everywhere[key]) ** 0.5
+        key: weight / tally.size * sqrt(weight / everywhere[key])
         for key, weight in tally.weights.items()
-        if tally.pages[key] > 1 and weight >= least_use * tally.size
+        if tally.pages[key] > 1
     }
+    tried = {key: tally.occurrences[key] for key in nlargest(NAMES_TRIED, uses, uses.__getitem__)}
+    kinds = {k: uses[k] * standing_alone(o) for k, o in tried.items() if _is_a_kind(o[0], keywords)}
     claims = []
-    for key in sorted(uses, key=lambda key: -uses[key])[:NAMES_TRIED]:
-        smallest, complete = tally.occurrences[key], key in tally.complete
-        whole = smallest if complete else whole_name(smallest)
-        name = usual_spelling(whole)
-        if complete or not (is_fragment(whole) or _is_plain_english(name)):
-            credit = _credit(smallest[0], whole, keywords) * COMPLETE_FACTOR**complete
-            claims.append((uses[key] * credit, name))
+    for key, occurrences in tried.items():
+        complete = key in tally.complete
+        whole = occurrences if complete else whole_name(occurrences, USUAL)
+        text = usual_spelling(whole)
+        is_constant = tally.weights[key] >= NEARLY_ALWAYS * tally.size
+        is_believed = complete or (is_constant and key in kinds and text.isascii())
+        if not is_believed and (is_fragment(whole) or _has_a_loose_end(text, keywords)):
+            continue
+        is_proper = any(token.kind >= Kind.PROPER for token in whole[0].words)
+        credit = PROPER_FACTOR if is_proper else KIND_FACTOR if key in kinds else 1
+        credit *= (
+            COMPLETE_FACTOR if complete else 1 - OPEN_END_PENALTY * (1 - standing_alone(whole))
+        )
+        rival = max((use for kind, use in kinds.items() if kind != key), default=0)
+        claim = credit * (uses[key] - RIVAL_PENALTY * rival * (key in kinds))
+        claims.append((claim, Name(text, is_proper, is_constant)))
     return [name for claim, name in sorted(claims, reverse=True) if claim >= LEAST_CLAIM]
 
 
-def _credit(smallest: Phrase, whole: Sequence[Phrase], keywords: Sequence[str]) -> float:
-    """How much the form of a compound is that of a name."""
-    last = smallest.words[-1]
-    is_proper = any(token.kind >= Kind.PROPER for token in whole[0].words)
-    is_kind = last.kind is Kind.NOUN and is_keyword(last.text.strip(), keywords)
-    is_unit = len(smallest.words) == 1 or (is_proper and last.kind is Kind.SUFFIX)
-    credit = PROPER_FACTOR**is_proper * KIND_FACTOR**is_kind * UNIT_FACTOR**is_unit
-    return credit * (1 - OPEN_END_PENALTY * (1 - standing_alone(whole)))
+def _is_a_kind(name: Phrase, keywords: Sequence[str]) -> bool:
+    last = name.words[-1]
+    return last.kind is Kind.NOUN and is_keyword(last.text.strip(), keywords)
 
 
-def _is_plain_english(name: str) -> bool:
-    """Without parts of speech, only capitals tell "Jaguar Cars" from "Jaguar hunts"."""
-    words = name.split()
-    return language_of(name) == "en" and (words[0].islower() or words[-1].islower())
+def _has_a_loose_end(name: str, keywords: Sequence[str]) -> bool:
+    """Only capitals tell "Jaguar Cars" from "Jaguar hunts"; a lone letter belongs to something."""
+    first, last = name.split()[0], name.split()[-1]
+    ends = [word for word in (first, last) if word.isascii() and not is_keyword(word, keywords)]
+    return any(word.islower() for word in ends) or (first in ends and len(first) == 1)

@@ -51,7 +51,7 @@ def _split(query: Query, pages: Sequence[Page]) -> Split:
     groups = []
     for compound, members in clusters.items():
         centre = _total(vectors[index] for index in members)
-        whys = {i: f"uses {compound.label}" for i in members}
+        whys = dict.fromkeys(members, f"uses {compound.label}")
         for index in rest:
             if (cosine := _cosine(vectors[index], centre)) > LEAST_COSINE:
                 whys[index] = f"similar to its pages, {cosine:.2f}"
@@ -87,7 +87,7 @@ def _read(page: Page, keywords: Sequence[str]) -> Reading:
 
 
 def _compound(tokens: Sequence[Token], start: int, end: int, keyword: str) -> Compound:
-    """2.3.1. Affixes count as nouns, as in the paper's 石川県; in English, so does any content word."""
+    """2.3.1. Affixes count as nouns, as in 石川県; in English, so does any content word."""
     prefix = suffix = ""
     if start and tokens[start - 1].kind >= Kind.PREFIX:
         prefix = tokens[start - 1].text.strip() + " " * tokens[start].text.startswith(" ")
@@ -105,7 +105,7 @@ def _base_clusters(
         for compound in reading.senses:
             if compound.prefix or compound.suffix:
                 users[compound].append(index)
-    kept = {}
+    kept: dict[Compound, list[int]] = {}
     for keyword in keywords:
         clusters = {c: members for c, members in users.items() if c.keyword == keyword}
         if sizes := sorted(map(len, clusters.values()), reverse=True)[:TOP_CLUSTERS]:

@@ -7,12 +7,16 @@ from math import log1p
 from generator.reading.sites import site_of
 from generator.senses.usage import MOST_USES, Usage
 
-TITLE_BONUS = 0.5
-USES_WEIGHT = 0.6
+TITLE_BONUS = 0.7
+USES_WEIGHT = 0.3
+DENSITY_WEIGHT = 1.0
+HALF_DENSITY = 300  # characters for each use of a keyword
 SOURCE_WEIGHT = 0.5
 HALF_RANK = 30  # the place among the search results at which their part of the score halves
 STUB_LENGTH = 300
 STUB_PENALTY = 0.4
+HUGE_LENGTH = 20_000  # such a page is about much else besides
+HUGE_PENALTY = 0.4
 SAME_SITE_PENALTY = 0.5
 
 
@@ -32,10 +36,11 @@ def best_first(
 
 
 def _merit(usage: Usage, rank: int) -> float:
-    in_title = bool(usage.mentions) and usage.mentions[0][0] < usage.title_length
     return (
-        TITLE_BONUS * in_title
+        TITLE_BONUS * usage.is_in_title
         + USES_WEIGHT * log1p(min(usage.counts)) / log1p(MOST_USES)
+        + DENSITY_WEIGHT * HALF_DENSITY / (HALF_DENSITY + usage.characters_per_use)
         + SOURCE_WEIGHT * HALF_RANK / (HALF_RANK + rank)
         + STUB_PENALTY * min(len(usage.page.text) / STUB_LENGTH, 1)
+        + HUGE_PENALTY * max(1 - len(usage.page.text) / HUGE_LENGTH, 0)
     )

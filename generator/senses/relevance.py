@@ -1,7 +1,10 @@
 """Sorting out the pages that are not about the keywords, or that repeat another."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
+from operator import not_
 from statistics import median_low
 
 from msgspec import Struct
@@ -9,11 +12,13 @@ from msgspec import Struct
 from generator.model.drop import Cause, Drop
 from generator.model.page import Page
 from generator.model.split import Query
+from generator.senses.compounds import loanword_begun
 from generator.senses.duplicates import find_duplicates
-from generator.senses.keywords import is_keyword, keyword_pattern, surroundings
-from generator.senses.usage import Span, Usage, find_uses, read_usage, whole_text
+from generator.senses.keywords import keyword_pattern, surroundings
+from generator.senses.usage import Places, Usage, find_uses, read_usages, whole_text
 
 SNIPPET_LENGTH = 400
+MAIN_SENSE_SHARE = 0.15
 
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
@@ -33,20 +38,32 @@ def screen(query: Query, pages: Sequence[Page]) -> Screening:
     kept = [page for page in pages if page.url not in dropped]
     # Several keywords may narrow one another or be synonyms: the pages themselves tell which.
     usual = median_low([_count_present(places[page.url]) for page in kept] or [0])
-    names = [name for name in query.known_names if _is_longer_name(name, query.keywords)]
-    usages, doubtful = [], []
+    found, doubtful = [], []
     for page in kept:
-        found = places[page.url]
-        if _count_present(found) >= usual or _is_snippet(page):
-            usages.append(read_usage(page, found, query.keywords, names))
+        if _count_present(places[page.url]) >= usual or _is_snippet(page):
+            found.append((page, places[page.url]))
         else:
-            missing = (k for k, spans in zip(query.keywords, found, strict=True) if not spans)
+            missing = compress(query.keywords, map(not_, places[page.url]))
             doubtful.append((page, f"does not mention {', '.join(missing)}"))
-    return Screening(usages, doubtful, dropped)
+    usages = read_usages(query, found)
+    strays = _only_in_loanwords(usages)
+    doubtful += [(u.page, strays[u.page.url]) for u in usages if u.page.url in strays]
+    return Screening([u for u in usages if u.page.url not in strays], doubtful, dropped)
 
 
-def _count_present(places: Sequence[Sequence[Span]]) -> int:
+def _count_present(places: Places) -> int:
     return sum(map(bool, places))
+
+
+def _only_in_loanwords(usages: Sequence[Usage]) -> dict[str, str]:
+    """Pages that only ever say キーワード for キー, unless that word is a main sense; and why."""
+    words = {u.page.url: word for u in usages if (word := loanword_begun(u)) and not u.known}
+    users = Counter(words.values())
+    return {
+        url: f"uses the keyword only to begin longer words, such as {word}"
+        for url, word in words.items()
+        if users[word] < MAIN_SENSE_SHARE * len(usages)
+    }
 
 
 def _is_snippet(page: Page) -> bool:
@@ -64,7 +81,3 @@ def _off_topic(page: Page, keywords: Sequence[str]) -> str:
     if _is_snippet(page):
         return ""
     return f"neither its title nor its main text has {' or '.join(keywords)}"
-
-
-def _is_longer_name(name: str, keywords: Sequence[str]) -> bool:
-    return any(keyword_pattern(k).search(name) for k in keywords) and not is_keyword(name, keywords)

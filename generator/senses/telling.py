@@ -17,6 +17,9 @@ WORDS = 14
 PAGES_READ = 40
 CHARACTERS_READ = 4000  # of each
 ABSTRACT_FACTOR = 0.4  # 選択 and 表示 say less about a subject than 画像 does
+FOREIGN_FACTOR = 0.75  # for the Latin alphabet, since a Japanese word reads better
+TITLE_FACTOR = 1.0  # what titles put beside a keyword is likely to be its subject
+USUAL = 0.7  # a neighbour that stands there this often is part of the word
 RANK_DISCOUNT = 0.95
 
 
@@ -30,11 +33,18 @@ def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> T
     own = _some(members, usages)
     others = _some(np.setdiff1d(np.arange(len(usages)), members), usages)
     own_texts, other_texts = _texts(own), _texts(others)
+    titles = [usages[i].page.title.casefold() for i in members if usages[i].is_in_title]
     terms = _leading_terms(members, vectors)
     scores = {}
     for rank, (word, is_abstract) in enumerate(_nouns(terms, own).items()):
         lead = _coverage(word, own_texts) - _coverage(word, other_texts)
-        scores[word] = lead * ABSTRACT_FACTOR**is_abstract * RANK_DISCOUNT**rank
+        lead += TITLE_FACTOR * _coverage(word, titles)
+        scores[word] = (
+            lead
+            * ABSTRACT_FACTOR**is_abstract
+            * FOREIGN_FACTOR ** word.isascii()
+            * RANK_DISCOUNT**rank
+        )
     words = sorted(scores, key=lambda word: -scores[word])
     return Telling(terms, [word for word in words if scores[word] > 0])
 
@@ -53,7 +63,7 @@ def _texts(usages: Sequence[Usage]) -> list[str]:
 
 def _coverage(word: str, texts: Sequence[str]) -> float:
     folded = word.casefold()
-    return sum(folded in text for text in texts) / (len(texts) + 1)
+    return sum(folded in text for text in texts) / (len(texts) + 2)
 
 
 def _leading_terms(members: Indices, vectors: Vectors) -> list[str]:
@@ -81,9 +91,9 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
     for term in terms:
         if term not in occurrences or len(nouns) == WORDS:
             continue
-        whole = whole_name(occurrences[term])
+        whole = whole_name(occurrences[term], USUAL)
         word = usual_spelling(whole)
-        is_code = is_japanese and word.isascii() and word.islower()
+        is_code = is_japanese and word.isascii() and any(map(str.islower, word.split()))
         is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)
         if not (is_poor or any(overlap(word, other) for other in nouns)):
             nouns[word] = all(token.is_abstract for token in whole[0].words)

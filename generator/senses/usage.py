@@ -10,21 +10,25 @@ from msgspec import Struct
 from generator.language.tokens import Token
 from generator.language.words import tidy, tokenise
 from generator.model.page import Page
-from generator.senses.keywords import keyword_pattern, uses
+from generator.model.split import Query
+from generator.senses.keywords import is_keyword, keyword_pattern, uses
 
 # In characters of Japanese. Tokenising is most of the cost, and distant words say little.
 OPENING = 120
-REACH = 70
-BUDGET = 700
+THEME_BUDGET = 180_000  # few pages need more of each, to have words in common
+SMALLEST_BUDGET, LARGEST_BUDGET = 500, 1500  # for one page
+REACH_SHARE = 0.12  # of a page's budget, on either side of a keyword
 ENGLISH_STRETCH = 3  # English takes about three times the characters to say as much
 MOST_USES = 30  # counted on one page, for each keyword
 
 Span = tuple[int, int]  # a slice of tokens or characters
+Places = Sequence[Sequence[Span]]  # for each keyword, its first uses in `whole_text`
 
 
 class Usage(Struct, frozen=True):
     page: Page
     counts: tuple[int, ...]  # of each keyword, in the title and main text
+    counted_length: int  # of the text in which they were counted
     text: str  # the title, the opening, and the text round the keywords
     tokens: Sequence[Token]  # the same
     title_length: int  # in tokens
@@ -32,9 +36,16 @@ class Usage(Struct, frozen=True):
     known: Sequence[Span]  # the tokens that spell a known name
     bound: Collection[int]  # the single tokens that are longer than the keyword they hold: 後醍醐
 
+    @property
+    def characters_per_use(self) -> float:
+        return self.counted_length / max(sum(self.counts), 1)
 
-def find_uses(page: Page, keywords: Sequence[str]) -> list[list[Span]]:
-    """For each keyword, its first places in `whole_text`."""
+    @property
+    def is_in_title(self) -> bool:
+        return bool(self.mentions) and self.mentions[0][0] < self.title_length
+
+
+def find_uses(page: Page, keywords: Sequence[str]) -> Places:
     text = whole_text(page)
     return [[use.span() for use in islice(uses(k, text), MOST_USES)] for k in keywords]
 
@@ -43,11 +54,20 @@ def whole_text(page: Page) -> str:
     return f"{page.title}\n{page.text}"
 
 
-def read_usage(
-    page: Page, places: Sequence[Sequence[Span]], keywords: Sequence[str], names: Sequence[str] = ()
+def read_usages(query: Query, found: Sequence[tuple[Page, Places]]) -> list[Usage]:
+    budget = min(max(THEME_BUDGET // max(len(found), 1), SMALLEST_BUDGET), LARGEST_BUDGET)
+    names = [name for name in query.known_names if _is_longer_name(name, query.keywords)]
+    return [_read(page, places, budget, query.keywords, names) for page, places in found]
+
+
+def _is_longer_name(name: str, keywords: Sequence[str]) -> bool:
+    return any(keyword_pattern(k).search(name) for k in keywords) and not is_keyword(name, keywords)
+
+
+def _read(
+    page: Page, places: Places, budget: int, keywords: Sequence[str], names: Sequence[str]
 ) -> Usage:
-    """`places` come from `find_uses`; `names` are longer names for the keywords' senses."""
-    text = line_for_tokens(_excerpt(page, places))
+    text = line_for_tokens(_excerpt(page, places, budget))
     tokens = tokenise(text)
     ends = list(accumulate(len(token.text) for token in tokens))
     found = {token_span(ends, use): use[0] for k in keywords for use in uses(k, text)}
@@ -57,10 +77,10 @@ def read_usage(
         if not word.isascii() and len(tokens[a].text.strip()) > len(word)
     }
     known = [token_span(ends, m) for name in names for m in keyword_pattern(name).finditer(text)]
+    counts = tuple(map(len, places))
+    length = min([spans[-1][1] for spans in places if len(spans) == MOST_USES] + [len(page.text)])
     title_length = bisect_left(ends, len(tidy(page.title)) + 1)
-    return Usage(
-        page, tuple(map(len, places)), text, tokens, title_length, sorted(found), known, bound
-    )
+    return Usage(page, counts, length, text, tokens, title_length, sorted(found), known, bound)
 
 
 def line_for_tokens(text: str) -> str:
@@ -73,9 +93,9 @@ def token_span(ends: Sequence[int], match: re.Match[str]) -> Span:
     return bisect_left(ends, match.start() + 1), bisect_left(ends, match.end()) + 1
 
 
-def _excerpt(page: Page, places: Sequence[Sequence[Span]]) -> str:
+def _excerpt(page: Page, places: Places, budget: int) -> str:
     stretch = 1 if page.language == "ja" else ENGLISH_STRETCH
-    reach, budget = REACH * stretch, BUDGET * stretch // len(places)
+    reach, budget = round(REACH_SHARE * budget) * stretch, budget * stretch // len(places)
     windows = [(0, len(page.title) + OPENING * stretch)]
     for spans in places:
         windows += _first_windows([(max(0, a - reach), b + reach) for a, b in spans], budget)

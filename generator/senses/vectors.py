@@ -35,14 +35,14 @@ class Vectors(Struct, frozen=True):
 
     def total(self, pages: Indices) -> Floats:
         chosen = np.isin(self.rows, pages)
-        return np.bincount(self.columns[chosen], self.values[chosen], len(self.terms))
+        return _sums(self.columns[chosen], self.values[chosen], len(self.terms))
 
     def dot(self, vector: Floats) -> Floats:
-        return np.bincount(self.rows, self.values * vector[self.columns], self.size)
+        return _sums(self.rows, self.values * vector[self.columns], self.size)
 
     def square_lengths(self) -> Floats:
         """1, or 0 for a page that shares no word."""
-        return np.bincount(self.rows, self.values**2, self.size)
+        return _sums(self.rows, self.values**2, self.size)
 
     def cosines(self, pages: Indices) -> Floats:
         """Between every two of some pages, which are in ascending order."""
@@ -56,6 +56,10 @@ class Vectors(Struct, frozen=True):
         cosines: Floats = (dense @ dense.T).astype(float)
         np.fill_diagonal(cosines, 1)
         return cosines
+
+
+def _sums(bins: Indices, values: Floats, size: int) -> Floats:
+    return np.bincount(bins, values, size).astype(float, copy=False)
 
 
 def vectorise(usages: Sequence[Usage]) -> Vectors:
@@ -75,7 +79,7 @@ def vectorise(usages: Sequence[Usage]) -> Vectors:
     values = np.log1p(np.concatenate(page_weights)) * factors[columns]
     is_shared = spread[columns] > 1
     rows, columns, values = rows[is_shared], columns[is_shared], values[is_shared]
-    lengths = np.sqrt(np.bincount(rows, values**2, len(usages)))
+    lengths = np.sqrt(_sums(rows, values**2, len(usages)))
     return Vectors(rows, columns, values / lengths[rows], len(usages), terms)
 
 
