@@ -178,6 +178,7 @@ def test_community_feeds_and_themes_are_all_used(portal):
     pages = {
         "garden": "A guide to growing tea in the garden",
         "chess": "A guide to chess openings",
+        "golf": "A guide to the golf green",
     }
     hits = [
         {"url": url(name), "title": title, "text": f"{title} is what this page gives its readers."}
@@ -188,9 +189,12 @@ def test_community_feeds_and_themes_are_all_used(portal):
         "sources": [{"results": portal.write_jsonl("hits.jsonl", hits)}],
     }
     news = portal.write("news.xml", feed("Daily", rain="Rain all week", harvest="Tea harvest"))
-    build(portal, CLUBS, themes=[theme], users=[{"id": "me", "feeds": [news]}, "nobody"])
+    rows = CLUBS + saves("me", "green tea", "gyokuro") + saves("member-9", "tea", *"pqrs")
+    build(portal, rows, themes=[theme], users=[{"id": "me", "feeds": [news]}, "nobody"])
     found = reasons(portal, "me")
-    assert set(list(found)[:5]) == {"oolong", "kettle", "puer", "harvest", "garden"}
+    assert {"oolong", "harvest", "garden"} < set(list(found)[:6])
+    assert list(found)[9] == "golf"  # one word of a longer tag: after all that is clearly related
+    assert list(found)[-1] == "chess"
     assert found["harvest"] == "Mentions “tea”, one of your tags. From your feed “Daily”."
     assert found["garden"].startswith("Mentions “tea”, one of your tags. From this site’s theme")
     assert found["rain"] == "From your feed “Daily”."

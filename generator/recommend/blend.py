@@ -31,10 +31,10 @@ PAIRED = (
     Signal.EXPERIENCE,
 )
 PULL_TO_USUAL = 1.0
-HIDDEN_SHARE = 5  # one bookmark in this many
+# One bookmark in this many is hidden. With few members, further rounds yield more examples.
+HIDDEN_SHARES = (5, 3, 2)
 MIN_TRIALS = 50
 MAX_TRIALS = 1500
-MAX_ROUNDS = 3
 MAX_STEPS = 15
 PRECISION = 0.01
 SEED = 0
@@ -50,25 +50,24 @@ def learn_weights(ledger: Ledger, wording: Wording, circles: Matrix) -> Floats:
     """Hide some members' newest bookmarks, and find the weights of `terms` that predict them."""
     usual = np.zeros(len(terms(np.zeros(len(Signal), np.float32))), np.float32)
     usual[list(USUAL_WEIGHTS)] = list(USUAL_WEIGHTS.values())
-    saves = ledger.community
-    eligible = np.flatnonzero(saves.sizes() >= HIDDEN_SHARE)
-    if len(eligible) < MIN_TRIALS:
-        return usual
     random = np.random.default_rng(SEED)
-    # A community with few members is tried several times over, as chance decides what is hidden.
-    rounds = min(MAX_ROUNDS, ceil(MAX_TRIALS / len(eligible)))
-    samples = [np.sort(random.permutation(eligible)[:MAX_TRIALS]) for _ in range(rounds)]
-    trials = [t for tried in samples for t in _trials(ledger, wording, circles, tried, random)]
+    sizes = ledger.community.sizes()
+    members = np.count_nonzero(sizes >= HIDDEN_SHARES[0])
+    if members < MIN_TRIALS:
+        return usual
+    shares = HIDDEN_SHARES[: ceil(MAX_TRIALS / members)]
+    trials = [t for share in shares for t in _trials(ledger, wording, circles, share, random)]
     signals, hits, lengths = map(np.hstack, zip(*trials, strict=True))
-    return _fit(terms(signals), hits / rounds, lengths, usual)
+    return _fit(terms(signals), hits / len(shares), lengths, usual)
 
 
 def _trials(
-    ledger: Ledger, wording: Wording, circles: Matrix, tried: Integers, random: np.random.Generator
+    ledger: Ledger, wording: Wording, circles: Matrix, share: int, random: np.random.Generator
 ) -> Iterator[tuple[Floats, Floats, Integers]]:
     """For each block of members: their shortlists' signals, hidden pages and lengths."""
     saves = ledger.community
-    newest = _newest_entries(saves, tried, random)
+    tried = np.sort(random.permutation(np.flatnonzero(saves.sizes() >= share))[:MAX_TRIALS])
+    newest = _newest_entries(saves, tried, share, random)
     hidden, known = saves.only(newest), saves.only(np.delete(np.arange(len(saves.page)), newest))
     community = Community(ledger, known, wording)
     for block in blocks(len(tried)):
@@ -79,12 +78,14 @@ def _trials(
         yield lists.signals, hits, np.diff(lists.pages.indptr)
 
 
-def _newest_entries(saves: Saves, members: Integers, random: np.random.Generator) -> Integers:
+def _newest_entries(
+    saves: Saves, members: Integers, share: int, random: np.random.Generator
+) -> Integers:
     """Where times are equal or unknown, chance decides."""
     entries, owners = saves.entries_of(members)
     order = np.lexsort((random.random(len(entries)), -saves.time[entries], owners))
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    return np.sort(entries[order[places < np.bincount(owners)[owners] // HIDDEN_SHARE]])
+    return np.sort(entries[order[places < np.bincount(owners)[owners] // share]])
 
 
 def _fit(values: Floats, hits: Floats, lengths: Integers, usual: Floats) -> Floats:

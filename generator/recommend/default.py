@@ -72,7 +72,7 @@ def _in_order(community: Ranking, feeds: Ranking, themes: Ranking) -> Iterator[F
         (themes.related, THEME_SHARE),
     )
     others = interleaved((community.rest, COMMUNITY_SHARE), (feeds.rest, FEED_SHARE))
-    return chain(related, others, themes.rest)
+    return chain(related, themes.faint, others, themes.rest)
 
 
 def _explained(find: Find, explainer: Explainer, language: Language) -> Recommendation:

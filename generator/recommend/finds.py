@@ -27,6 +27,7 @@ class Ranking(Struct, frozen=True):
 
     related: Iterable[Find] = ()
     rest: Iterable[Find] = ()
+    faint: Iterable[Find] = ()  # related, but perhaps by a chance word
 
 
 def interleaved(*shares: tuple[Iterable[Find], int]) -> Iterator[Find]:

@@ -13,6 +13,7 @@ from generator.model.audience import Bookmark, Candidate, Reader
 from generator.recommend.finds import Find, Ranking
 from generator.recommend.interests import folded
 from generator.recommend.matrices import (
+    Flags,
     Floats,
     Integers,
     Numbering,
@@ -113,16 +114,29 @@ class Shelf:
         newest = largest(-places.astype(np.float32), MAX_BOOKMARKS)
         weights = (1 / (1 + places[newest] / HALVED_AFTER)).astype(np.float32)
         total = weights.sum()
-        counts = self._counts([reader.bookmarks[n] for n in newest.tolist()], weights)
+        bookmarks = [reader.bookmarks[n] for n in newest.tolist()]
+        counts = self._counts(bookmarks, weights)
         evidence = np.log1p(counts / (SMOOTHING * self._frequencies)).astype(np.float32)
         scores = self._traits @ evidence - self._lengths * np.log1p(total / SMOOTHING)
         shared = self._words @ counts
-        related = (shared >= MAIN_INTEREST * total) | ((shared > 0) & (scores > 0))
+        main = shared >= MAIN_INTEREST * total
+        related = main | ((shared > 0) & (scores > 0))
+        # Readers chose their feeds. A theme's page needs more to displace another source's.
+        clear = related if self._basis is Basis.FEED else main & self._no_chance(bookmarks, counts)
         order = np.argsort(-scores, kind="stable")
         return Ranking(
-            self._finds(order[related[order]], resembles=True),
-            self._finds(order[~related[order]], resembles=False),
+            related=self._finds(order[clear[order]], resembles=True),
+            faint=self._finds(order[(related & ~clear)[order]], resembles=True),
+            rest=self._finds(order[~related[order]], resembles=False),
         )
+
+    def _no_chance(self, bookmarks: Sequence[Bookmark], counts: Floats) -> Flags:
+        """The pages that share two words with the reader, or one that is a whole tag."""
+        worth = (counts > 0).astype(np.float32)
+        for tag in {tag for bookmark in bookmarks for tag in bookmark.tags}:
+            if len(words_of(tag)) == 1:
+                worth[self._tag_traits(tag)[0]] = 2
+        return self._words @ worth >= 2
 
     def _finds(self, numbers: Iterable[SupportsIndex], resembles: bool) -> Iterator[Find]:
         for page in (self._pages[int(number)] for number in numbers):
