@@ -1,5 +1,6 @@
 """Japanese words, from MeCab with unidic-lite."""
 
+import re
 import shlex
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,6 +12,8 @@ from generator.language.tokens import Kind, Token
 # The text, four levels of the part of speech, and the dictionary form, if there is one.
 _KNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t%f[2]\t%f[3]\t%f[10]\n"
 _UNKNOWN_FORMAT = r"%M\t%f[0]\t%f[1]\t\t\t\n"
+# MeCab refuses very long input, and takes quadratic time over a run of one script.
+_PASSAGE = re.compile(r".{1,2000}(?:$|(?<=[。|]))|.{0,1999}\S")
 # Nouns and verbs that serve as grammar.
 _EMPTY_WORDS = frozenset(
     "こと もの ため とき ところ よう ほう わけ はず うち 事 物 為 時 方 等 いう よる つく おく"
@@ -66,7 +69,8 @@ def without_long_vowel(word: str) -> str:
 
 
 def japanese_tokens(text: str) -> list[Token]:
-    return list(map(_token, _tagger().parse(text).split("\n")[:-1]))
+    lines = "".join(map(_tagger().parse, _PASSAGE.findall(text)))
+    return list(map(_token, lines.split("\n")[:-1]))
 
 
 def is_in_dictionary(word: str) -> bool:

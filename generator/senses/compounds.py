@@ -39,6 +39,10 @@ class Phrase(NamedTuple):
         return "".join([token.text for token in self.words]).strip()
 
     @property
+    def is_proper(self) -> bool:
+        return any(token.kind >= Kind.PROPER for token in self.words)
+
+    @property
     def key(self) -> str:
         """The same for every spelling."""
         return " ".join([token.term or token.text.strip().casefold() for token in self.words])

@@ -7,7 +7,7 @@ from generator.senses.names import Names
 from generator.senses.vectors import Floats
 
 CENTRING = 0.4  # how much of the mean vector is taken away
-NEIGHBOURS = 0.13  # as a share of the pages
+NEIGHBOURS = 0.15  # as a share of the pages
 FEWEST_NEIGHBOURS = 3
 NEIGHBOUR_WEIGHT = 4.0
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from generator.language.japanese import is_in_dictionary, without_long_vowel
 from generator.language.tokens import Kind
@@ -17,6 +17,7 @@ _JAPANESE_SCRIPTS = (KATAKANA, "[㐀-鿿々]", "[ぁ-ゖ]")
 _WORD_GAP = re.compile(r"(?<=\w)[ ・-](?=\w)")
 _OTHER_WIDTH = {unicodedata.normalize("NFKC", chr(c)): chr(c) for c in range(0xFF01, 0xFFA0)}
 
+_MOST_EXAMINED = 2000  # occurrences in one text
 _LONGEST_REST = 10  # characters examined on either side of a keyword inside a longer word
 # Shorter loanwords turn up by chance: カル in パスカル, キャン in キャンセル.
 _SHORTEST_PART_OF_NAME = 3
@@ -55,7 +56,7 @@ def is_keyword(text: str, keywords: Iterable[str]) -> bool:
 
 def uses(keyword: str, text: str) -> Iterator[re.Match[str]]:
     """The keyword's occurrences, less those inside unrelated words."""
-    for match in keyword_pattern(keyword).finditer(text):
+    for match in islice(keyword_pattern(keyword).finditer(text), _MOST_EXAMINED):
         before, after = surroundings(match)
         if not (before or after) or _keeps_its_meaning(before, match[0], after):
             yield match

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from msgspec import Struct
 
-from generator.language.text import fold
+from generator.language.text import fold, language_of
 from generator.language.words import content_words
 from generator.model.split import Query
 from generator.senses.keywords import is_keyword, uses
@@ -51,12 +51,14 @@ def _made_labels(
     query: Query, sense: Sequence[Usage], telling: Telling, is_plain: bool
 ) -> Iterator[str]:
     keywords = " ".join(query.keywords)
-    form = "{}（{}）" if query.language == "ja" else "{} ({})"
+    is_japanese = query.language == language_of("".join([keywords, *telling.words])) == "ja"
+    form, comma = ("{}（{}）", "・") if is_japanese else ("{} ({})", ", ")
     if is_plain:
         yield keywords
     stripped = (_without_keywords(word, query.keywords) for word in telling.words)
-    own = (word for word in stripped if len(word) > 1 and not overlap(word, keywords))
-    for qualifier in chain(_known_qualifiers(query, sense, telling.terms), own):
+    own = [word for word in stripped if len(word) > 1 and not overlap(word, keywords)]
+    pairs = [comma.join(own[:2])] if own and telling.is_broad else []
+    for qualifier in chain(_known_qualifiers(query, sense, telling.terms), pairs, own):
         yield form.format(keywords, qualifier)
     yield keywords
     yield from (form.format(keywords, number) for number in count(2))

@@ -12,13 +12,13 @@ LARGE_SHARE = 0.2
 LARGE_BONUS = 0.02
 # A few pages are often alike by chance, so a tiny group must differ more from a large one.
 DWARFED = 6
-DWARF_BONUS = 0.04
+DWARF_BONUS = 0.025
 
 RIVALRY_WEIGHT = 0.6
 CHANCE_RIVALRY = 0.02
 HALF_SUPPORT = 2.0  # the pages at which a name is half believed, plus this share of its group:
 HALF_SUPPORT_SHARE = 0.1
-CERTAIN_BONUS = 0.4
+CERTAIN_BONUS = 0.55
 TOGETHER_WEIGHT = 2.0
 
 

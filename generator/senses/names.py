@@ -36,8 +36,7 @@ def _is_certain(usage: Usage, name: Phrase) -> bool:
     has_affix = len(words) == 1 or words[0].kind is Kind.PREFIX or words[-1].kind is Kind.SUFFIX
     ends_in_keyword = any(end == name.end for _, end in usage.mentions)
     is_instance = ends_in_keyword and words[-1].kind is Kind.NOUN and not name.text.isascii()
-    is_proper = any(word.kind >= Kind.PROPER for word in words)
-    return is_complete(usage, name) or (is_proper and (has_affix or is_instance))
+    return is_complete(usage, name) or (name.is_proper and (has_affix or is_instance))
 
 
 def count_names(usages: Sequence[Usage]) -> Names:

@@ -21,12 +21,14 @@ from generator.senses.usage import Usage
 NAMES_TRIED = 8
 LEAST_CLAIM = 0.28
 NEARLY_ALWAYS = 0.55
+LARGE = 20  # pages
+LEAST_COVERAGE = 0.35  # of a large sense's pages, for a name without a proper noun
 USUAL = 0.4  # a neighbour that stands there this often is part of the name
 
 # How much the form of a compound is that of a name.
-COMPLETE_FACTOR = 1.5
-PROPER_FACTOR = 2.8  # 横浜市, Jaguar Cars
-KIND_FACTOR = 2.0  # 高校野球 is a kind of 野球, whereas 野球部 is something else
+COMPLETE_CREDIT = 4.0  # 松井秀喜
+PROPER_CREDIT = 2.8  # 横浜市, Jaguar Cars
+KIND_CREDIT = 2.0  # 高校野球 is a kind of 野球, whereas 野球部 is something else
 RIVAL_PENALTY = 0.7  # a sense with both 段落スタイル and ページスタイル is broader than either
 OPEN_END_PENALTY = 0.3  # 日本野球 is only ever the start of longer names
 
@@ -81,22 +83,29 @@ def _names(tally: _Tally, everywhere: dict[str, float], keywords: Sequence[str])
     kinds = {k: uses[k] * standing_alone(o) for k, o in tried.items() if _is_a_kind(o[0], keywords)}
     claims = []
     for key, occurrences in tried.items():
-        complete = key in tally.complete
-        whole = occurrences if complete else whole_name(occurrences, USUAL)
-        text = usual_spelling(whole)
+        rivals = [use for kind, use in kinds.items() if kind != key and key in kinds]
+        use = uses[key] - RIVAL_PENALTY * max(rivals, default=0)
         is_constant = tally.weights[key] >= NEARLY_ALWAYS * tally.size
-        is_believed = complete or (is_constant and key in kinds and text.isascii())
-        if not is_believed and (is_fragment(whole) or _has_a_loose_end(text, keywords)):
-            continue
-        is_proper = any(token.kind >= Kind.PROPER for token in whole[0].words)
-        credit = PROPER_FACTOR if is_proper else KIND_FACTOR if key in kinds else 1
-        credit *= (
-            COMPLETE_FACTOR if complete else 1 - OPEN_END_PENALTY * (1 - standing_alone(whole))
-        )
-        rival = max((use for kind, use in kinds.items() if kind != key), default=0)
-        claim = credit * (uses[key] - RIVAL_PENALTY * rival * (key in kinds))
-        claims.append((claim, Name(text, is_proper, is_constant)))
+        if key in tally.complete:
+            whole, credit = occurrences, COMPLETE_CREDIT
+        else:
+            whole = whole_name(occurrences, USUAL)
+            credit = _credit(whole, key in kinds, is_constant, keywords)
+        name = Name(usual_spelling(whole), whole[0].is_proper, is_constant)
+        if name.is_proper or tally.size < LARGE or tally.pages[key] >= LEAST_COVERAGE * tally.size:
+            claims.append((credit * use, name))
     return [name for claim, name in sorted(claims, reverse=True) if claim >= LEAST_CLAIM]
+
+
+def _credit(
+    whole: Sequence[Phrase], is_kind: bool, is_constant: bool, keywords: Sequence[str]
+) -> float:
+    text = usual_spelling(whole)
+    is_set_phrase = is_kind and is_constant and text.isascii()  # "tower crane"
+    if is_fragment(whole) or (_has_a_loose_end(text, keywords) and not is_set_phrase):
+        return 0
+    credit = PROPER_CREDIT if whole[0].is_proper else KIND_CREDIT if is_kind else 1
+    return credit * (1 - OPEN_END_PENALTY * (1 - standing_alone(whole)))
 
 
 def _is_a_kind(name: Phrase, keywords: Sequence[str]) -> bool:

@@ -14,11 +14,11 @@ from generator.senses.vectors import Indices, Vectors
 
 TERMS = 40
 WORDS = 14
-PAGES_READ = 40
+PAGES_READ = 60
 CHARACTERS_READ = 4000  # of each
 ABSTRACT_FACTOR = 0.4  # 選択 and 表示 say less about a subject than 画像 does
-FOREIGN_FACTOR = 0.75  # for the Latin alphabet, since a Japanese word reads better
-TITLE_FACTOR = 1.0  # what titles put beside a keyword is likely to be its subject
+BROAD = 0.6  # a sense is broad if its best word is on fewer of its pages
+FEWEST_IF_BROAD = 20
 USUAL = 0.7  # a neighbour that stands there this often is part of the word
 RANK_DISCOUNT = 0.95
 
@@ -26,6 +26,7 @@ RANK_DISCOUNT = 0.95
 class Telling(Struct, frozen=True):
     terms: Sequence[str]  # stems, the most telling first
     words: Sequence[str]  # nouns as the pages write them, the most telling first
+    is_broad: bool  # no one word speaks for it
 
 
 def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> Telling:
@@ -38,15 +39,11 @@ def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> T
     scores = {}
     for rank, (word, is_abstract) in enumerate(_nouns(terms, own).items()):
         lead = _coverage(word, own_texts) - _coverage(word, other_texts)
-        lead += TITLE_FACTOR * _coverage(word, titles)
-        scores[word] = (
-            lead
-            * ABSTRACT_FACTOR**is_abstract
-            * FOREIGN_FACTOR ** word.isascii()
-            * RANK_DISCOUNT**rank
-        )
-    words = sorted(scores, key=lambda word: -scores[word])
-    return Telling(terms, [word for word in words if scores[word] > 0])
+        lead += _coverage(word, titles)  # what titles put beside a keyword is likely its subject
+        scores[word] = lead * RANK_DISCOUNT**rank * ABSTRACT_FACTOR**is_abstract
+    words = sorted((word for word in scores if scores[word] > 0), key=lambda word: -scores[word])
+    is_broad = bool(words) and _coverage(words[0], own_texts) < BROAD
+    return Telling(terms, words, is_broad and len(members) >= FEWEST_IF_BROAD)
 
 
 def overlap(one: str, other: str) -> bool:
@@ -93,7 +90,7 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
             continue
         whole = whole_name(occurrences[term], USUAL)
         word = usual_spelling(whole)
-        is_code = is_japanese and word.isascii() and any(map(str.islower, word.split()))
+        is_code = is_japanese and word.isascii() and (word.islower() or " " in word)
         is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)
         if not (is_poor or any(overlap(word, other) for other in nouns)):
             nouns[word] = all(token.is_abstract for token in whole[0].words)

@@ -1,0 +1,153 @@
+"""The default method, through one build of many themes."""
+
+import re
+
+import pytest
+
+from tests.support.portal import Portal
+from tests.support.senses import WORDS, build_themes, hit, hits, senses_of, urls
+
+HIDEKI = hits("slugger", "松井秀喜", 8) + hits("slugger", "松井", 6, start=8)
+KAZUO = hits("shortstop", "松井稼頭央", 6) + hits("shortstop", "松井", 4, start=6)
+DRAWING, FILES = hits("drawing", "パス", 14), hits("files", "パス", 12)
+FOOTBALL = hits("football", "パス", 4)
+CARS, CATS = hits("cars", "Jaguar Cars", 8), hits("cats", "jaguar", 7)
+COPY = DRAWING[0] | {"url": "https://mirror.example/", "title": "写し"}
+STRAYS = [
+    hit("files", "パスワード", 50),
+    hit("files", "設定", 51),
+    hit("files", "パスフレーズ", 52),
+    hit("cars", "パス", 53, text="パス。昨夜の献立は肉じゃがと味噌汁でした。", title="夕食"),
+]
+BIG_SITE = [hit("drawing", "パス", n, url=f"https://big.example/{n}") for n in range(10)]
+BRANDED = [row | {"title": f"{row['title']} - お絵かき百科"} for row in DRAWING]
+ASIDE = hit("drawing", "この道具", 30)
+ASIDE["text"] = "パスもあります。\n" + ASIDE["text"]
+FOCUSED = hit("drawing", "パス", 31, title="パスの描き方")
+SPELLINGS = ["フィルター", "フィルタ", "ﾌｨﾙﾀｰ", "オートフィルター"]
+
+THEMES = {
+    "names": (["松井"], HIDEKI + KAZUO),
+    "growth": (["横浜"], hits("league", "横浜ベイスターズ", 6) + hits("school", "横浜市", 5)),
+    "inside": (["醍醐"], hits("school", "後醍醐天皇", 6) + hits("league", "醍醐寺", 5)),
+    "bare": (["パス"], [*DRAWING, *FILES, *FOOTBALL, COPY, *STRAYS]),
+    "plain": (["ブラシ"], hits("drawing", "ブラシ", 30)),
+    "english": (["Jaguar"], CARS + CATS),
+    "lower": (["crane"], hits("cranes", "tower crane", 6) + hits("birds", "sandhill crane", 5)),
+    "phrase": (["coral sea"], hits("cars", "USS Coral Sea", 5) + hits("cats", "Coral-Sea", 4)),
+    "mixed": (["Jaguar"], CARS + hits("drawing", "ＪＡＧＵＡＲ", 5), {"language": "ja"}),
+    "spelling": (["フィルター"], [hit("drawing", word, n) for n, word in enumerate(SPELLINGS)]),
+    "straddle": (["京都"], [*hits("school", "京都", 3), hit("league", "東京都", 0)]),
+    "several": (["パス", "GIMP"], [*hits("drawing", "GIMPのパス", 6), hit("files", "パス", 0)]),
+    "sites": (["パス"], BIG_SITE + hits("drawing", "パス", 5, start=10)),
+    "order": (["パス"], [ASIDE, *DRAWING, FOCUSED]),
+    "titles": (["パス"], BRANDED),
+    "snippet": (["Jaguar"], [*CARS, hit("cars", "saloon", 9, text="... sedan gearbox coupe ...")]),
+    "plus": (["C++"], [hit("files", "C++", 0), hit("files", "c++17", 1), hit("files", "C", 2)]),
+    "word": (["no"], [hit("files", "No", 0), hit("files", "note", 1)]),
+    "digits": (["0123"], [hit("files", "0123", 0), hit("files", "01234", 1)]),
+    "none": (["パス"], [hit("files", "設定", 0)]),
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build_themes(Portal(tmp_path_factory.mktemp("senses")), THEMES)
+
+
+def explained(built, row):
+    return built.run("explain", row["url"]).stdout
+
+
+def test_pages_with_the_bare_keyword_join_the_name_that_they_mean(built):
+    assert senses_of(built, "names") == {"松井秀喜": urls(HIDEKI), "松井稼頭央": urls(KAZUO)}
+
+
+@pytest.mark.parametrize(
+    ("theme", "labels"),
+    [
+        ("growth", ["横浜ベイスターズ", "横浜市"]),
+        ("inside", ["後醍醐天皇", "醍醐寺"]),
+        ("lower", ["tower crane", "sandhill crane"]),
+        ("plain", ["ブラシ"]),
+    ],
+)
+def test_labels_are_whole_names(built, theme, labels):
+    assert list(senses_of(built, theme)) == labels
+
+
+def test_without_compounds_a_word_of_the_sense_qualifies_the_keyword(built):
+    senses = senses_of(built, "bare")
+    assert list(senses.values()) == [urls(DRAWING), urls(FILES), urls(FOOTBALL)]
+    for label, rows in zip(senses, (DRAWING, FILES, FOOTBALL), strict=True):
+        qualifier = re.fullmatch("パス（(.+)）", label)[1]
+        assert sum(qualifier in row["text"] for row in rows) > len(rows) / 2
+
+
+def test_english_senses(built):
+    senses = senses_of(built, "english")
+    assert list(senses.values()) == [urls(CARS), urls(CATS)]
+    named, qualified = senses
+    assert named == "Jaguar Cars"
+    assert re.fullmatch(r"Jaguar \((\w+)\)", qualified)[1] in WORDS["cats"].split()
+    assert [len(links) for links in senses_of(built, "phrase").values()] == [5, 4]
+    assert "USS Coral Sea" in senses_of(built, "phrase")
+
+
+def test_pages_in_two_languages(built):
+    assert [len(links) for links in senses_of(built, "mixed").values()] == [8, 5]
+
+
+def test_strays_are_dropped_or_doubted_with_a_reason(built):
+    password, silent, passphrase, dinner = STRAYS
+    assert urls(built.theme("bare")["other"]) == urls([passphrase, dinner])
+    assert not urls([password, silent]) & built.links("bare").keys()
+    assert "only inside other words, such as パスワード" in explained(built, password)
+    assert "neither its title nor its main text has パス" in explained(built, silent)
+
+
+def test_a_copy_collapses_into_the_first_page(built):
+    assert COPY["url"] not in built.links("bare")
+    assert f"duplicate: of {DRAWING[0]['url']}" in explained(built, COPY)
+
+
+def test_a_page_is_told_why_it_is_in_its_sense(built):
+    assert "uses 松井稼頭央 3 times" in explained(built, KAZUO[0])
+    assert "similar to its pages, 0." in explained(built, KAZUO[-1])
+
+
+@pytest.mark.parametrize(
+    ("theme", "kept"),
+    [("spelling", 4), ("straddle", 3), ("plus", 2), ("word", 1), ("digits", 1), ("none", 0)],
+)
+def test_what_counts_as_the_keyword(built, theme, kept):
+    assert built.links(theme).keys() == urls(THEMES[theme][1][:kept])
+
+
+def test_a_page_without_one_of_the_keywords_is_doubtful(built):
+    assert urls(built.theme("several")["other"]) == urls(THEMES["several"][1][-1:])
+
+
+def test_a_snippet_that_left_the_keyword_out_is_still_placed(built):
+    assert senses_of(built, "snippet") == {"Jaguar Cars": urls(THEMES["snippet"][1])}
+
+
+def test_the_page_about_the_keyword_comes_first_and_an_aside_last(built):
+    (sense,) = built.theme("order")["senses"]
+    assert [sense["links"][n]["url"] for n in (0, -1)] == [FOCUSED["url"], ASIDE["url"]]
+
+
+def test_one_site_does_not_fill_the_top(built):
+    (sense,) = built.theme("sites")["senses"]
+    assert len(urls(sense["links"][:5]) & urls(BIG_SITE)) == 1
+
+
+def test_a_site_name_shared_by_titles_is_trimmed(built):
+    titles = {link["title"] for link in built.links("titles").values()}
+    assert titles == {row["title"] for row in DRAWING}
+
+
+def test_pages_beyond_the_sample_join_the_senses_found_in_it(portal):
+    drawing, files = hits("drawing", "パス", 400), hits("files", "パス", 300)
+    build_themes(portal, {"t": (["パス"], drawing + files)})
+    assert list(senses_of(portal, "t").values()) == [urls(drawing), urls(files)]
