@@ -102,6 +102,8 @@ def _overgrown(phrase: Phrase, longer: Phrase) -> bool:
     added, first = longer.words[0 if is_leftward else -1], phrase.words[0]
     if len(longer.text.encode()) > LONGEST_NAME:
         return True
+    if added.is_abstract and not _LOANWORD.fullmatch(added.text):  # 日本シリーズ出場
+        return True
     if added.text.isascii():
         return added.text.islower() and not phrase.text.islower()
     starts_a_name = first.kind >= Kind.PROPER or first.text.isascii()

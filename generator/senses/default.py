@@ -26,9 +26,7 @@ def _split(query: Query, pages: Sequence[Page]) -> Split:
     screening = screen(query, pages)
     groups = _groups(query, screening.usages) if screening.usages else []
     placed = {pick.url for group in groups for pick in group.picks}
-    unplaced = [
-        (u.page, "fits no one sense well") for u in screening.usages if u.page.url not in placed
-    ]
+    unplaced = [(u.page, _why_unplaced(u)) for u in screening.usages if u.page.url not in placed]
     other = tuple(_pick(page, query, why) for page, why in unplaced + screening.doubtful)
     return Split(tuple(groups), other, screening.dropped)
 
@@ -53,6 +51,12 @@ def _why(page: Page, label: Label, likeness: float) -> str:
     if label.name and (times := len(keyword_pattern(label.name).findall(whole_text(page)))):
         return f"uses {label.name} " + ("once" if times == 1 else f"{times} times")
     return f"similar to its pages, {likeness:.2f}" if likeness > 0 else "no other sense was found"
+
+
+def _why_unplaced(usage: Usage) -> str:
+    if usage.is_in_passing:
+        return "mentions the keywords only in passing"
+    return "fits no sense, or two about equally"
 
 
 def _pick(page: Page, query: Query, why: str, name: str = "") -> Pick:

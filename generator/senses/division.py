@@ -14,7 +14,6 @@ SAMPLE = 500  # clustering takes cubic time, so further pages only join the sens
 MOST_SENSES = 12
 LEAST_LIKENESS = 0.08
 CLOSE_SECOND = 0.92  # a page is doubtful if another sense fits it this nearly as well
-IN_PASSING = 4000  # characters of text for each use of a keyword
 
 _DOUBTFUL = -1
 
@@ -43,6 +42,6 @@ def _without_asides(members: Indices, usages: Sequence[Usage], fit: Floats) -> I
     """Less the long pages that mention the keywords in passing, unless they are typical."""
     if not len(members):
         return members
-    in_passing = np.array([usages[index].characters_per_use > IN_PASSING for index in members])
+    in_passing = np.array([usages[index].is_in_passing for index in members])
     kept: Indices = members[~in_passing | (fit[members] >= np.median(fit[members]))]
     return kept

@@ -20,6 +20,7 @@ SMALLEST_BUDGET, LARGEST_BUDGET = 500, 1500  # for one page
 REACH_SHARE = 0.12  # of a page's budget, on either side of a keyword
 ENGLISH_STRETCH = 3  # English takes about three times the characters to say as much
 MOST_USES = 30  # counted on one page, for each keyword
+IN_PASSING = 4000  # characters of text for each use of a keyword
 
 Span = tuple[int, int]  # a slice of tokens or characters
 Places = Sequence[Sequence[Span]]  # for each keyword, its first uses in `whole_text`
@@ -39,6 +40,10 @@ class Usage(Struct, frozen=True):
     @property
     def characters_per_use(self) -> float:
         return self.counted_length / max(sum(self.counts), 1)
+
+    @property
+    def is_in_passing(self) -> bool:
+        return self.characters_per_use > IN_PASSING
 
     @property
     def is_in_title(self) -> bool:
