@@ -1,7 +1,7 @@
 """The closing summary: what was found, kept and dropped, and what changed on the site."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from generator.memory.lock import LockedTheme, LockedUser
 from generator.memory.revision import Revision
@@ -44,14 +44,15 @@ def theme_summary(title: str, revision: Revision) -> Iterator[str]:
 
 
 def users_summary(
-    before: Mapping[str, LockedUser], after: Sequence[LockedUser], dropped: Iterable[Drop]
+    before: Iterable[LockedUser], after: Sequence[LockedUser], dropped: Iterable[Drop]
 ) -> Iterator[str]:
     if not after:
         return
+    earlier = {user.id: user.links for user in before}
     total = added = removed = 0
     for user in after:
         new = {link.url for link in user.links}
-        old = {link.url for link in before[user.id].links} if user.id in before else set()
+        old = {link.url for link in earlier.get(user.id, ())}
         total, added, removed = total + len(new), added + len(new - old), removed + len(old - new)
     served = sum(bool(user.links) for user in after)
     yield f"users: {total} recommendations for {served} of {len(after)}"

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from generator import clock
 from generator.cache import Cache
 from generator.crawl.client import Client
 from generator.crawl.services import Services
 from generator.crawl.web import Web
+from generator.memory.ageing import Moment
 from generator.report import Report
 from generator.settings.loading import Project
 from generator.settings.schema import Settings
@@ -33,6 +35,10 @@ class Context:
     web: Web  # for links that others wrote
     services: Services  # for addresses that the user wrote
     workers: Workers
+
+    @cached_property
+    def moment(self) -> Moment:
+        return Moment(self.now, self.options.offline, self.options.accept_shrinkage)
 
     @property
     def settings(self) -> Settings:

@@ -18,7 +18,7 @@ from generator.settings.themes import ThemeSettings
 class Edition(Struct, frozen=True):
     settings: Settings
     revisions: list[Revision]  # in the order of settings.themes
-    users_before: dict[str, LockedUser]
+    users_before: tuple[LockedUser, ...]
     users: list[LockedUser]
     not_recommended: dict[str, Drop]
 

@@ -1,7 +1,8 @@
 """Reading single pages for `annai inspect`, with the same code as a build."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from ipaddress import ip_network
 from pathlib import Path
@@ -23,31 +24,39 @@ from generator.report import Report
 from generator.settings.loading import Project, load_project
 from generator.settings.schema import CrawlSettings, Settings
 from generator.sources.folder import load_file
-from generator.urls import host_of, is_web_url, without_secrets
+from generator.urls import host_of, is_web_url
+from generator.userfiles import BadRows
 
 UNKNOWN_URL = "https://page.invalid/"
 
+_NOT_A_TARGET = 'expected one {"url": ..., "file": ...} on the line'
+
 
 class Target(Struct, frozen=True):
-    url: str = ""
-    file: str = ""  # without one, the URL is fetched
+    url: str | None = None
+    file: str | None = None  # without one, the URL is fetched
 
 
-def listed_targets(listing: Path) -> Iterator[Target | Drop]:
+def listed_targets(listing: Path, warn: Callable[[str], None]) -> Iterator[Target | Drop]:
     """A file's path is relative to the working folder or, failing that, to the listing."""
-    if not listing.is_file():
-        raise UsageError(f"{listing}: no such file")
-    for number, line in enumerate(listing.read_text("utf-8-sig", "replace").split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            target = msgspec.json.decode(line, type=Target)
-        except (ValueError, RecursionError) as error:
-            yield Drop(Cause.UNREADABLE, f"{listing.name}:{number}: {error}")
-            continue
-        if target.file and not Path(target.file).exists():
-            target = replace(target, file=str(listing.parent / target.file))
-        yield target
+    try:
+        text = listing.read_text("utf-8-sig", "replace")  # once only, as it may be a pipe
+    except OSError as error:
+        raise UsageError(f"{listing}: {error.strerror}") from None
+    with BadRows(listing, warn) as bad:
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                try:
+                    yield _located(msgspec.json.decode(line, type=Target), listing.parent)
+                except (ValueError, RecursionError):
+                    bad.add(number, _NOT_A_TARGET)
+                    yield Drop(Cause.UNREADABLE, _NOT_A_TARGET)
+
+
+def _located(target: Target, folder: Path) -> Target:
+    if target.file and not os.path.exists(target.file):  # noqa: PTH110 (pathlib's may raise)
+        return replace(target, file=str(folder / target.file.replace("\0", "")))
+    return target
 
 
 def crawl_settings_for(typed_url: str, settings_file: Path) -> CrawlSettings:
@@ -80,16 +89,19 @@ async def _read_all(targets: Sequence[Target | Drop], context: Context) -> list[
     async def read(target: Target | Drop) -> Page:
         if isinstance(target, Drop):
             return Page("", dropped=target)
-        url = without_secrets(target.url)
+        url = target.url or ""
         if not target.file and not is_web_url(url):
             return Page(url, dropped=Drop(Cause.FORBIDDEN_ADDRESS, "not an http(s) address"))
         load = partial(load_file, url or UNKNOWN_URL, target.file) if target.file else None
         reading = await library.read(Hit(url, load=load))
-        drop = reading.dropped or (
-            Drop(Cause.LINK_LIST) if reading.outline.mainly_link_list else None
-        )
-        return replace(library.page(reading), url=url, dropped=drop)
+        as_list = Drop(Cause.LINK_LIST) if reading.outline.mainly_link_list else None
+        return replace(library.page(reading), url=url, dropped=reading.dropped or as_list)
 
     pages = await asyncio.gather(*map(read, targets))
-    sentences = sentences_by_domain(pages)
-    return [replace(page, sentences=sentences.get(page.url, page.sentences)) for page in pages]
+    # Lines may share a URL, so each is told apart by a fragment.
+    apart = [replace(page, url=f"{page.url}#{number}") for number, page in enumerate(pages)]
+    sentences = sentences_by_domain(apart)
+    return [
+        replace(page, sentences=sentences.get(twin.url, page.sentences))
+        for page, twin in zip(pages, apart, strict=True)
+    ]

@@ -1,24 +1,25 @@
 """Telling the editor what needs their attention: bad days, and corrections that match nothing."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
 
 from generator.context import Context
 from generator.errors import AnnaiError
-from generator.memory.ageing import Moment
 from generator.memory.lock import LockedUser
 from generator.memory.revision import Revision
 from generator.model.drop import INCONCLUSIVE
 from generator.urls import url_key, without_secrets
 
 
-def report_health(title: str, revision: Revision, moment: Moment, context: Context) -> None:
+def report_health(title: str, revision: Revision, context: Context) -> None:
     health, report = revision.health, context.report
     lock = context.project.lock_file.name
     has_links = any(revision.after.placed_links())
     if health.source_failed:
         if health.before:
             report.degrade(f"{title}: a source failed, so its links from {lock} are kept")
-    elif health.holds_links(moment):
+    elif health.holds_links(context.moment):
         report.degrade(
             f"{title}: shrank from {health.before} links to {health.after}, so its links from "
             f"{lock} are kept; if that is real, build once with --accept-shrinkage"
@@ -29,14 +30,20 @@ def report_health(title: str, revision: Revision, moment: Moment, context: Conte
             f"so their links from {lock} are kept"
         )
     elif not has_links:
-        drops = (each.dropped for each in revision.findings.values() if each.dropped)
-        tell = report.degrade if any(d.cause in INCONCLUSIVE for d in drops) else report.warn
-        tell(f"{title}: no page could be listed; check its keywords and sources")
+        causes = Counter(each.dropped.cause for each in revision.findings.values() if each.dropped)
+        why = (
+            f"mostly {causes.most_common(1)[0][0]}" if causes else "check its keywords and sources"
+        )
+        tell = report.degrade if INCONCLUSIVE & causes.keys() else report.warn
+        tell(f"{title}: no page could be listed; {why}")
 
 
 def report_unmatched(
-    revisions: Sequence[Revision], matched_exclusions: Mapping[str, set[str]], context: Context
+    revisions: Sequence[Revision], excluded_for_users: set[str], context: Context
 ) -> None:
+    used = excluded_for_users.union(*(each.matched_exclusions for each in revisions))
+    _report_idle_exclusions(used, context)
+
     def warn(message: str, *path: str | int) -> None:
         context.report.warn(f"{context.project.where('themes', *path)}: {message}")
 
@@ -49,8 +56,16 @@ def report_unmatched(
                     message = f"the example {without_secrets(url)} cannot be used ({drop})"
                     warn(message, index, "senses", number, "examples")
         for number, entry in enumerate(theme.exclude):
-            if entry not in matched_exclusions[theme.id] and not revision.health.source_failed:
-                warn(f"{without_secrets(entry)} excludes nothing found", index, "exclude", number)
+            if entry not in revision.matched_exclusions and not revision.health.source_failed:
+                warn(f"{entry} excludes nothing found", index, "exclude", number)
+
+
+def _report_idle_exclusions(used: set[str], context: Context) -> None:
+    """The portal's own list may be a long one, so it gets one line."""
+    idle = [entry for entry in context.settings.exclude if entry not in used]
+    if idle and not context.report.degraded:
+        names = textwrap.shorten(", ".join(idle), 300)
+        context.report.warn(f"{context.project.where('exclude')}: {names} excludes nothing found")
 
 
 def refuse_empty_portal(revisions: Sequence[Revision], users: Sequence[LockedUser]) -> None:

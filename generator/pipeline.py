@@ -10,19 +10,16 @@ from generator.context import Context, Options, open_context
 from generator.edition import Edition
 from generator.gather.collections import Collections
 from generator.gather.library import Library
-from generator.gather.themes import Harvester
+from generator.gather.themes import revise_themes
 from generator.gather.users import UserPages, advise, remembered_advice
-from generator.memory.ageing import Moment
-from generator.memory.lock import Lock, LockedTheme, encode_lock, read_lock
-from generator.memory.revision import Revision, remembered_links, revise
-from generator.notices import refuse_empty_portal, report_health, report_unmatched
+from generator.memory.lock import Lock, encode_lock, read_lock
+from generator.notices import refuse_empty_portal, report_unmatched
 from generator.output.files import staged_write
 from generator.output.site import check_destination, write_site
 from generator.reading.emphasis import sentences_by_domain
 from generator.render.site import render
 from generator.report import Report
 from generator.settings.loading import Project
-from generator.settings.themes import ThemeSettings
 
 
 def build(project: Project, out: Path, options: Options, report: Report) -> Edition:
@@ -50,39 +47,18 @@ def _run(project: Project, lock: Lock, options: Options, report: Report) -> Edit
 
 
 async def _compile(lock: Lock, context: Context) -> Edition:
-    settings, options = context.settings, context.options
-    moment = Moment(context.now, options.offline, options.accept_shrinkage)
-    themes_before = {theme.id: theme for theme in lock.themes}
-    users_before = {user.id: user for user in lock.users}
     library = Library(context)
     collections = Collections(context, library)
-    harvester = Harvester(context, library, collections)
-
-    async def revised(theme: ThemeSettings) -> Revision:
-        before = themes_before.get(theme.id) or LockedTheme(theme.id, theme.keywords)
-        listed = [link.url for link in remembered_links(before, theme).values()]
-        revision = revise(before, await harvester.harvest(theme, listed), theme, moment)
-        context.cache.put(f"findings {theme.id}", revision.findings)  # for `annai explain`
-        report_health(theme.title, revision, moment, context)
-        return revision
-
-    (audience, failed_users), revisions = await asyncio.gather(
-        load_audience(context), asyncio.gather(*map(revised, settings.themes))
+    revisions, (audience, failed_users) = await asyncio.gather(
+        revise_themes(lock, context, library, collections), load_audience(context)
     )
-    report_unmatched(revisions, harvester.matched_exclusions, context)
-
     themes = [revision.after for revision in revisions]
-    advice = advise(audience, themes, context)
-    for reader in audience.readers:
-        if reader.id in failed_users:
-            kept = remembered_advice(users_before.get(reader.id), reader)
-            advice[reader.id] = kept or advice[reader.id]
-    pages = UserPages(context, library, themes, collections.local_hits())
-    users = await pages.fill(advice, users_before, moment)
-    context.cache.put("not recommended", pages.dropped)
-
+    advice = advise(audience, themes, context) | remembered_advice(lock, audience, failed_users)
+    user_pages = UserPages(context, library, themes, collections.local_hits())
+    users = await user_pages.fill(advice, lock)
+    report_unmatched(revisions, user_pages.exclusions.matched, context)
     refuse_empty_portal(revisions, users)
-    edition = Edition(settings, revisions, users_before, users, pages.dropped)
+    edition = Edition(context.settings, revisions, lock.users, users, user_pages.dropped)
     return edition.with_sentences(sentences_by_domain(library.emphasised.values()))
 
 

@@ -8,7 +8,7 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar, TypeVarTuple
 
 T = TypeVar("T")
@@ -42,9 +42,10 @@ class Workers:
         *arguments: *Arguments,
         seconds: float = SECONDS_PER_JOB,
     ) -> T:
+        job = partial(_watched, seconds, partial(function, *arguments))
         pool = self._pool = self._pool or _new_pool(self.count)
         try:
-            return await asyncio.wrap_future(pool.submit(_watched, seconds, function, *arguments))
+            return await asyncio.wrap_future(pool.submit(job))
         except BrokenExecutor:
             if self._pool is pool:
                 self._pool = None
@@ -52,8 +53,7 @@ class Workers:
         async with self._spare_is_free:
             spare = self._spare = self._spare or _new_pool(1)
             try:
-                job = spare.submit(_watched, seconds, function, *arguments)
-                return await asyncio.wrap_future(job)
+                return await asyncio.wrap_future(spare.submit(job))
             except BrokenExecutor:
                 self._spare = None
                 raise JobFailed(f"its worker crashed or took over {seconds:.0f} s") from None
@@ -88,11 +88,11 @@ def _nowhere() -> int:
     return os.open(os.devnull, os.O_WRONLY)
 
 
-def _watched(seconds: float, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+def _watched(seconds: float, job: Callable[[], T]) -> T:
     # This watchdog is a C thread, so it fires even while a parser holds the GIL.
     faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
     try:
-        return function(*arguments)
+        return job()
     except Exception as error:
         raise JobFailed(f"{type(error).__name__}: {error}"[:200]) from error
     finally:

@@ -1,6 +1,7 @@
 import json
 import random
 import threading
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -71,8 +72,9 @@ def test_a_dead_link_is_marked_and_goes_after_several_builds_over_days(portal, s
     site, _ = searched
     revived = site.routes["/1"]
     site.routes |= {"/0": Reply(status=410), "/1": Reply(status=404), "/2": Reply(status=403)}
+    site.routes |= {"/3": Reply(b""), "/4": Reply(status=302, headers={"Location": "/4"})}
     for _ in range(3):
-        portal.build("--strict", day="2027-01-02")
+        portal.build(day="2027-01-02")
     assert len(portal.links("t")) == 8
     marked = [n for n in range(8) if f"/{site.url(f'/{n}')}".encode() in theme_html(portal)]
     assert marked == [0, 1]
@@ -99,6 +101,30 @@ def test_unreachable_pages_are_not_dead(portal, searched):
     assert state(portal) == good
 
 
+def test_an_outage_notice_or_a_blocked_network_is_a_bad_day(portal, searched):
+    site, _ = searched
+    good = state(portal)
+    notice = '<meta charset="utf-8"><title>ただいまメンテナンス中です</title>しばらくして。'
+    site.routes = dict.fromkeys(site.routes, notice)
+    portal.build("--strict", status=1)
+    settings = json.loads((portal.folder / "themes.yaml").read_bytes())
+    portal.build("--strict", status=1, **settings | {"crawl": {"delay": 0}})
+    assert state(portal) == good
+
+
+def test_links_that_leave_do_not_shape_that_days_senses(portal, serve):
+    names = {"/a": "高校野球", "/b": "プロ野球", "/c": "草野球"}
+    site = serve({f"{path}{n}": html(name, n) for path, name in names.items() for n in range(6)})
+    offer(portal, map(site.url, site.routes))
+    portal.build()
+    offer(portal, map(site.url, list(site.routes)[8:]))
+    portal.build("--accept-shrinkage")
+    assert len(portal.links("t")) == 10
+    settled = state(portal)
+    portal.build()
+    assert state(portal) == settled
+
+
 def test_a_page_that_no_source_offers_ages_out(portal, searched):
     site, engine = searched
     engine.routes["/search"]["results"].pop()
@@ -107,6 +133,14 @@ def test_a_page_that_no_source_offers_ages_out(portal, searched):
         assert site.url("/7") in portal.links("t")
     assert "no longer offered" in portal.build(day="2027-02-05").stderr
     assert site.url("/7") not in portal.links("t")
+
+
+def test_a_source_of_ever_new_pages_recovers_from_a_dip(portal):
+    hits = iter(results(高校野球=20))
+    for month, (count, status) in enumerate([(6, 0), (2, 1), (3, 1), (4, 0), (4, 0)], 1):
+        offer(portal, list(islice(hits, count)))
+        portal.build("--offline", "--strict", status=status, day=f"2027-{2 * month:02}-01")
+    assert len(portal.links("t")) == 8
 
 
 def test_a_users_page_outlasts_a_failed_feed(portal, serve):
@@ -124,6 +158,19 @@ def test_a_users_page_outlasts_a_failed_feed(portal, serve):
     portal.forget_cache()
     portal.build("--strict", status=1)
     assert state(portal) == good
+
+
+def test_a_held_page_loses_what_another_user_has_stopped_sharing(portal, serve):
+    site = serve(articles(4) | {"/feed": '<rss version="2.0"><channel></channel></rss>'})
+    rows = ["url,title,tags", *(f"{site.url(f'/{n}')},野球の話 {n},野球" for n in range(4))]
+    reader = {"id": "u", "bookmarks": portal.write("u.csv", "\n".join(rows[:2]))}
+    reader["feeds"] = site.url("/feed")
+    sharer = {"id": "v", "bookmarks": portal.write("v.csv", "\n".join(rows))}
+    portal.build(users=[reader, sharer | {"share": True}])
+    assert len(portal.recommendations("u")) == 3
+    del site.routes["/feed"]
+    portal.build("--refresh", users=[reader, sharer])
+    assert portal.recommendations("u") == []
 
 
 def test_a_lock_that_is_damaged_or_newer_is_refused_and_left_alone(portal):

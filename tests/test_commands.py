@@ -67,12 +67,13 @@ def test_inspect_reads_a_url_or_a_file_and_leaves_nothing_behind(portal, serve):
 
 def test_every_line_of_a_batch_gets_a_line(portal):
     portal.write("lists/page.html", html())
-    rows = [{"url": "https://a.example/", "file": name} for name in ("page.html", "absent.html")]
+    rows = [{"url": "https://a.example/", "file": name} for name in ("page.html", "長" * 99 + "\0")]
     portal.write("lists/in.jsonl", "\ufeff" + "\r\n".join([*map(json.dumps, rows), "{broken", ""]))
-    output = portal.run("inspect", "--batch", "lists/in.jsonl").stdout
-    lines = [json.loads(line) for line in output.splitlines()]
+    answer = portal.run("inspect", "--batch", "lists/in.jsonl")
+    lines = [json.loads(line) for line in answer.stdout.splitlines()]
     assert ["dropped" in line for line in lines] == [False, True, True]
     assert "高校野球" in lines[0]["text"]
+    assert "in.jsonl:3: expected one" in answer.stderr
     assert all(None not in line.values() for line in lines)
 
 

@@ -104,6 +104,20 @@ def test_a_link_that_the_editor_stops_adding_goes_at_once(portal, correct):
     assert "https://new.example/" not in portal.links("t")
 
 
+def test_a_title_goes_with_its_correction(portal, correct):
+    correct(links=[{"url": "https://new.example/", "add": True, "title": "仮の題"}])
+    correct(links=["https://new.example/"])
+    assert portal.links("t")["https://new.example/"]["title"] != "仮の題"
+
+
+def test_corrections_that_cannot_work_are_reported(portal):
+    entries = [{"sense": name, "rename": "同名"} for name in ("高校野球", "草野球", "その他")]
+    offer(portal, HITS, theme={"senses": entries}, exclude=["*.absent.example"])
+    log = portal.build("--offline").stderr
+    for text in '2 senses are called "同名"', "not renamed", "absent.example excludes nothing":
+        assert text in log
+
+
 def test_a_sense_can_be_declared_by_example(portal, correct):
     example = result("草野球", 0)["url"]
     correct(senses=[{"sense": "週末の野球", "examples": [example]}])
@@ -140,3 +154,20 @@ def test_a_vanished_sense_redirects_until_it_returns(portal, correct):
     assert "refresh" in page(portal, "草野球")
     correct()
     assert result("草野球", 0)["url"] in page(portal, "草野球")
+
+
+def test_a_hidden_sense_stays_hidden_while_its_pages_come_and_go(portal, correct):
+    entries = [{"sense": "草野球", "hide": True}]
+    hidden = {hit["url"] for hit in HITS[18:]}
+    renamed = json.loads(json.dumps(HITS, ensure_ascii=False).replace("草野球", "軟式野球"))
+    for hits in HITS, HITS[:19], HITS[:18], renamed:
+        log = correct(hits, senses=entries)
+        assert hidden.isdisjoint(portal.links("t"))
+        assert ("has no pages now" in log) == (len(hits) == 18)
+
+
+def test_an_exclusion_covers_a_page_a_folder_or_a_prefix(portal, correct):
+    paths = ["", "a/", "a/1", "ab", "b-1", "b-2", "c"]
+    hits = [hit | {"url": f"https://one.example/{p}"} for hit, p in zip(HITS, paths, strict=False)]
+    correct(hits, exclude=["one.example/index.html", "one.example/a/", "http://one.example/b-*"])
+    assert set(portal.links("t")) == {"https://one.example/ab", "https://one.example/c"}

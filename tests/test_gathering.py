@@ -120,16 +120,22 @@ def test_the_papers_emphasis_counts_span_the_domain_and_are_not_counted_twice(po
         assert portal.links("t")[site.url("/mixed")]["sentences"] == ["次に太字の文が来ます。"]
 
 
-def test_recommendations_get_sentences_and_dead_ones_are_replaced(portal, serve):
+def test_recommendations_get_sentences_and_unfit_ones_stay_out(portal, serve):
     site = serve(articles(4) | {"/paper.pdf": Reply(headers={"Content-Type": "application/pdf"})})
     site.routes["/3"] = html(number=3, head='<meta name="robots" content="noindex">')
-    paths = ["/0", "/gone", "/3", "/1", "/2", "/paper.pdf"]
+    site.routes["/away"] = redirect(serve(articles(1), host="127.0.0.2").url("/0"))
+    site.routes["/robots.txt"] = "User-agent: *\nDisallow: /shut"
+    paths = ["/0", "/gone", "/3", "/away", "/shut", "/1", "/2", "/paper.pdf"]
     rows = [f"{user},{site.url(path)},頁{path},野球," for user in "abc" for path in paths]
     rows.append(f"me,{site.url('/0')},頁,野球,")
     community = portal.write("all.csv", "\n".join(["user,url,title,tags,time", *rows]))
-    portal.build(community=community, users=["me"], recommendations=3)
+    portal.build(community=community, users=["me"], recommendations=9, exclude="127.0.0.2")
     quoted = {link["url"]: bool(link["sentences"]) for link in portal.recommendations("me")}
     assert quoted == {site.url("/1"): True, site.url("/2"): True, site.url("/paper.pdf"): False}
+    site.routes["/robots.txt"] = Reply(status=503)
+    portal.build()
+    listed = {link["url"] for link in portal.recommendations("me")}
+    assert listed.isdisjoint(map(site.url, ["/3", "/away", "/shut"]))
 
 
 def test_a_cold_build_is_the_same_whatever_the_hash_seed(portal):

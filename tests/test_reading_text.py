@@ -109,7 +109,8 @@ def test_titles_lose_the_sites_name_and_nothing_else(read, name):
 
 @pytest.mark.parametrize("name", HOLLOW)
 def test_a_page_with_no_content_is_dropped(read, name):
-    assert read[name]["dropped"] == f"no real content: {HOLLOW[name][1]}"
+    cause = "unavailable" if name == "challenge" else "no real content"
+    assert read[name]["dropped"] == f"{cause}: {HOLLOW[name][1]}"
 
 
 @pytest.mark.parametrize("name", REAL)

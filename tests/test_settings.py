@@ -26,6 +26,11 @@ MISTAKES = [
     ("themes:\n\t- a", 2, "indent with spaces"),
     ("themes: &loop [*loop]", 1, "alias"),
     ("themes: " + "[" * 50 + "]" * 50, 1, "nested"),
+    ("themes：\n  - a\nmethod: paper", 1, '"：" is full-width'),
+    ("themes:\n\u3000- a", 2, "full-width"),
+    ("themes: [野球，松井]", 1, "one theme or several"),
+    ("themes:\n  -a\n  -b", 1, "starts with `- `"),
+    ("themes: [a]\ncommunity: ~no-such-user/a.csv", 2, "does not exist"),
     ("", 1, "nothing to build"),
     ("site: {}\nthemes: [野球]".encode("cp932"), 2, "UTF-8"),
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from generator.errors import AnnaiError
+from generator.errors import AnnaiError, UsageError
 
 if TYPE_CHECKING:
     from generator.settings.loading import Project
@@ -73,6 +73,11 @@ def run_build(
 
     start, report = time.monotonic(), Report(quiet)
     out = out or project.folder / "site"
+    for folder in project.templates_folder, project.cache_folder:
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise UsageError(f"--out: {folder.name} has another use; choose another folder")
+    if summary and not summary.parent.is_dir():
+        raise UsageError(f"--summary: there is no folder {summary.parent}")
     edition = pipeline.build(project, out, Options(offline, refresh, accept_shrinkage), report)
     lines = list(edition.summary())
     if summary:

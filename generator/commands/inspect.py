@@ -31,11 +31,13 @@ def inspect(
 ) -> None:
     """Show what Annai reads in a page."""
     from generator.inspection import Target, crawl_settings_for, inspect_pages, listed_targets
-    from generator.report import printable
+    from generator.report import Report, printable
     from generator.settings.schema import CrawlSettings
 
     if batch and not file_or_url:
-        for page in inspect_pages(list(listed_targets(batch)), method.value, CrawlSettings()):
+        for page in inspect_pages(
+            list(listed_targets(batch, Report().warn)), method.value, CrawlSettings()
+        ):
             sys.stdout.buffer.write(_as_json(page).encode() + b"\n")
         return
     if batch or not file_or_url:

@@ -24,6 +24,10 @@ RETRIES = 2
 PAUSE_AFTER_429_SECONDS = 5  # when it comes without Retry-After
 
 
+class RedirectLoopError(FetchError):
+    pass
+
+
 class Client:
     def __init__(self, settings: CrawlSettings) -> None:
         self.settings = settings
@@ -89,7 +93,7 @@ async def follow_redirects(request: Request, send: Callable[[Request], Awaitable
         if is_downgrade or authority_of(url) != authority_of(request.url):
             request = replace(request, trusted=False, headers={})
         request = replace(request, url=url, seconds=max(request.seconds - reply.seconds, 0.001))
-    raise FetchError(Cause.OVER_LIMIT, f"more than {MAX_REDIRECTS} redirects")
+    raise RedirectLoopError(Cause.UNAVAILABLE, f"more than {MAX_REDIRECTS} redirects")
 
 
 def _retry_after(reply: Reply) -> float | None:

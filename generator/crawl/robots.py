@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from generator.crawl.client import Client, follow_redirects
+from generator.crawl.client import Client, RedirectLoopError, follow_redirects
 from generator.crawl.exchange import FetchError, Request
 from generator.model.drop import Cause
 from generator.urls import origin_of
@@ -46,9 +46,10 @@ class Robots:
         try:
             send = partial(self._client.send, interval=self._client.settings.delay)
             reply = await follow_redirects(request, send)
+        except RedirectLoopError:  # the RFC lets such a robots.txt count as absent
+            return _parse(b"")
         except FetchError as error:
-            # The RFC lets a robots.txt behind too many redirects count as absent.
-            return _parse(b"") if error.drop.cause is Cause.OVER_LIMIT else error
+            return error
         if reply.status >= 500 or reply.status == 429:
             return FetchError(Cause.UNAVAILABLE, f"robots.txt gave HTTP {reply.status}")
         return _parse(reply.body)

@@ -10,7 +10,7 @@ from generator.cache import Cache, digest
 from generator.crawl.client import Client, follow_redirects
 from generator.crawl.exchange import FetchError, Reply, Request, failure_of, validators
 from generator.crawl.robots import Robots
-from generator.model.drop import Cause, Drop
+from generator.model.drop import INCONCLUSIVE, Cause, Drop
 from generator.model.page import Document
 
 RESUME_SECONDS = 6 * 3600  # how long an interrupted crawl's pages count as just fetched
@@ -89,7 +89,9 @@ class Web:
         try:
             visit = Visit(url, await self._fetch(url, copy, html_only), None, self._now)
         except FetchError as error:
-            visit = Visit(url, copy, error.drop, self._now)
+            had_opted_out = last.failure and last.failure.cause is Cause.ROBOTS
+            stays_out = had_opted_out and error.drop.cause in INCONCLUSIVE
+            visit = Visit(url, copy, last.failure if stays_out else error.drop, self._now)
         self._cache.put(f"visit {url}", visit)
         return visit
 
@@ -106,6 +108,8 @@ class Web:
         if not 200 <= reply.status < 300:
             failure = failure_of(reply.status)
             raise FetchError(failure.cause, failure.detail)
+        if not reply.body:
+            raise FetchError(Cause.UNAVAILABLE, "an empty reply")
         stamp = digest(reply.body)
         self._cache.put(f"body {url}", reply.body, stamp)
         content_type = reply.headers.get("content-type", "")

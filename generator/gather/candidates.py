@@ -104,9 +104,8 @@ class Candidates:
 
     def exclusion_of(self, candidate: Candidate) -> Drop | None:
         """By the address it was found under, or the one that it redirects to."""
-        match = self.exclusions.match
-        entry = match(candidate.hit.url) or match(candidate.reading.outline.url)
-        return Drop(Cause.EXCLUDED, without_secrets(entry)) if entry else None
+        refusal = self.exclusions.refusal
+        return refusal(candidate.hit.url) or refusal(candidate.reading.outline.url)
 
     async def _ask(self, settings: AnySource, source: Source, read_early: int) -> Offered:
         if source.searches:
@@ -139,7 +138,7 @@ class Candidates:
         return self._readings[hit]
 
     async def _read(self, hit: Hit) -> Reading:
-        is_excluded = self.exclusions.match(hit.url)
+        is_excluded = self.exclusions.refusal(hit.url)
         reading = Reading(Page(hit.url)) if is_excluded else await self._library.read(hit)
         self._done += 1
         self._context.report.progress(self._theme.title, self._done, len(self._readings))

@@ -60,7 +60,7 @@ class Collections:
 
         async def sift(index: int) -> None:
             hit = hits[index]
-            is_wanted = not all(each.match(hit.url) for each in exclusions)
+            is_wanted = not all(each.refusal(hit.url) for each in exclusions)
             reading = await self._library.read(hit) if is_wanted else None
             self._context.report.progress(source.name, index + 1, len(hits))
             if reading is None or reading.failure:

@@ -2,33 +2,38 @@
 
 from collections.abc import Iterable
 
+from generator.model.drop import Cause, Drop
 from generator.urls import url_key
 
 
 class Exclusions:
-    """A bare site covers its subdomains, an entry ending in * is a prefix, any other one page."""
+    """A bare site covers its subdomains, one ending in / or * is a prefix, any other a page."""
 
     def __init__(self, entries: Iterable[str]) -> None:
-        self._exact: dict[str, str] = {}
+        self._sites: dict[str, str] = {}
         self._prefixes: dict[str, str] = {}
+        self._pages: dict[str, str] = {}
         self.matched: set[str] = set()
         for entry in entries:
-            url = entry if "://" in entry else f"https://{entry}"
-            if url.endswith("*"):
-                folder_mark = "/" if url.endswith("/*") else ""
-                self._prefixes[url_key(url[:-1]) + folder_mark] = entry
+            address = entry.split("://", 1)[-1]
+            stem = address.removesuffix("*")
+            key = url_key(f"https://{stem}")
+            if not set(stem.rstrip("/")) & set("/?#"):
+                self._sites[key] = entry
+            elif address.endswith(("/", "*")):
+                self._prefixes[key + "/" * stem.endswith("/")] = entry
             else:
-                self._exact[url_key(url)] = entry
+                self._pages[key] = entry
 
-    def match(self, url: str) -> str | None:
-        """The entry that excludes the URL."""
-        if not self._exact and not self._prefixes:
+    def refusal(self, url: str) -> Drop | None:
+        if not (self._sites or self._prefixes or self._pages):
             return None
         key = url_key(url)
         site = key.partition("/")[0].partition("?")[0]
         labels = site.rsplit(":", 1)[0].split(".")
-        names = (key, site, *(".".join(labels[start:]) for start in range(len(labels))))
-        entries = [self._exact[name] for name in names if name in self._exact]
+        names = (site, *(".".join(labels[start:]) for start in range(len(labels))))
+        entries = [self._sites[name] for name in names if name in self._sites]
         entries += [each for start, each in self._prefixes.items() if f"{key}/".startswith(start)]
+        entries += [self._pages[key]] if key in self._pages else []
         self.matched.update(entries)
-        return entries[0] if entries else None
+        return Drop(Cause.EXCLUDED, entries[0]) if entries else None

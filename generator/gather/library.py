@@ -42,7 +42,7 @@ class Reading(Struct, frozen=True):
 
     @property
     def dropped(self) -> Drop | None:
-        return self.failure or self.outline.dropped
+        return self.outline.dropped or self.failure
 
 
 class Library:

@@ -1,7 +1,7 @@
 """Gathering each theme's pages and having them split by sense."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Container, Mapping
 
 from msgspec.structs import replace
 
@@ -12,10 +12,13 @@ from generator.gather.candidates import Candidate, Candidates
 from generator.gather.collections import Collections
 from generator.gather.library import Library
 from generator.language.text import one_line
+from generator.memory.lock import Lock, LockedTheme
+from generator.memory.revision import Revision, remembered_links, revise
 from generator.model.drop import Cause, Drop
 from generator.model.harvest import EDITOR, Finding, Harvest
 from generator.model.page import Page
 from generator.model.split import DeclaredSense, Query, Split
+from generator.notices import report_health
 from generator.settings.themes import ThemeSettings
 from generator.urls import url_key
 from generator.workers import SECONDS_PER_JOB, JobFailed
@@ -23,33 +26,51 @@ from generator.workers import SECONDS_PER_JOB, JobFailed
 THEMES_AT_ONCE = 24
 
 
-class Harvester:
+async def revise_themes(
+    lock: Lock, context: Context, library: Library, collections: Collections
+) -> list[Revision]:
+    """In the order of the settings."""
+    locked = {theme.id: theme for theme in lock.themes}
+    harvester = _Harvester(context, library, collections)
+
+    async def revised(theme: ThemeSettings) -> Revision:
+        before = locked.get(theme.id) or LockedTheme(theme.id, theme.keywords)
+        revision = await harvester.revised(before, theme)
+        context.cache.put(f"findings {theme.id}", revision.findings)  # for `annai explain`
+        report_health(theme.title, revision, context)
+        return revision
+
+    return await asyncio.gather(*map(revised, context.settings.themes))
+
+
+class _Harvester:
     def __init__(self, context: Context, library: Library, collections: Collections) -> None:
         self._context = context
         self._library = library
         self._collections = collections
         self._gathering = asyncio.Semaphore(THEMES_AT_ONCE)
         self._splitting = asyncio.Semaphore(context.workers.count)  # bounds the text in memory
-        self.matched_exclusions: dict[str, set[str]] = {}  # by theme
 
-    async def harvest(self, theme: ThemeSettings, remembered: Collection[str]) -> Harvest:
-        """`remembered` are the links now on the site, which are checked even if not offered."""
+    async def revised(self, before: LockedTheme, theme: ThemeSettings) -> Revision:
+        remembered = remembered_links(before, theme)  # checked even if no source offers them
         async with self._gathering:
             candidates = Candidates(theme, self._context, self._library, self._collections)
             await candidates.add_from_sources()
             await candidates.add_from_link_collections()
             await candidates.add_urls(theme.editors_urls, EDITOR)
-            await candidates.add_urls(remembered, "")
-            usable, dropped = _screened(candidates, {url_key(url) for url in remembered})
-            self.matched_exclusions[theme.id] = candidates.exclusions.matched
-            try:
+            await candidates.add_urls((remembered[key].url for key in sorted(remembered)), "")
+            usable, dropped = _screened(candidates, remembered)
+            while True:
                 split = await self._split(theme, _query(theme, candidates.found), usable)
-            except JobFailed as failure:
-                self._context.report.degrade(f"{theme.title}: could not be split: {failure}")
-                drop = Drop(Cause.UNREADABLE, str(failure))
-                split = Split((), (), {each.hit.url: drop for each in usable})
-            findings = _findings(candidates.found, dropped, split)
-            return Harvest(split, findings, candidates.source_failed)
+                findings = _findings(candidates.found, dropped, split)
+                matched = candidates.exclusions.matched
+                harvest = Harvest(split, findings, candidates.source_failed, matched)
+                revision = revise(before, harvest, theme, self._context.moment)
+                # A link that leaves today must not shape the senses, or tomorrow's would differ.
+                if not (leaving := _leaving(usable, revision)):
+                    return revision
+                dropped |= {key: drop for key in leaving if (drop := findings[key].dropped)}
+                usable = [each for each in usable if url_key(each.hit.url) not in leaving]
 
     async def _split(self, theme: ThemeSettings, query: Query, usable: list[Candidate]) -> Split:
         if not usable:
@@ -62,9 +83,13 @@ class Harvester:
             async with self._splitting:
                 pages = [self._page(each) for each in usable]
                 seconds = 4 * SECONDS_PER_JOB + len(pages) / 10
-                split = await context.workers.run(
-                    methods.split, method, query, pages, seconds=seconds
-                )
+                try:
+                    run = context.workers.run
+                    split = await run(methods.split, method, query, pages, seconds=seconds)
+                except JobFailed as failure:
+                    context.report.degrade(f"{theme.title}: could not be split: {failure}")
+                    drop = Drop(Cause.UNREADABLE, str(failure))
+                    return Split((), (), {page.url: drop for page in pages})
             context.cache.put(key, split, stamp)
         return split
 
@@ -78,7 +103,7 @@ def _title(candidate: Candidate) -> str:
 
 
 def _screened(
-    candidates: Candidates, remembered: set[str]
+    candidates: Candidates, remembered: Container[str]
 ) -> tuple[list[Candidate], dict[str, Drop]]:
     """The candidates that go on to be split, and what is wrong with any, by key."""
     usable, dropped = [], {}
@@ -102,6 +127,14 @@ def _screened(
             dropped[key] = drop
     chosen = set(usable)
     return [each for key, each in candidates.found.items() if key in chosen], dropped
+
+
+def _leaving(usable: list[Candidate], revision: Revision) -> set[str]:
+    """The keys of the pages that were split only because they were listed, and no longer are."""
+    lingering = {
+        url_key(each.hit.url) for each in usable if not each.origin or each.reading.failure
+    }
+    return lingering - {url_key(link.url) for _, link in revision.after.placed_links()}
 
 
 def _query(theme: ThemeSettings, found: Mapping[str, Candidate]) -> Query:

@@ -1,14 +1,14 @@
 """Users' pages: ranking, then reading the recommended pages for their key sentences."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import chain
 
 from generator import methods
 from generator.cache import code_version, digest
 from generator.context import Context
 from generator.gather.exclusions import Exclusions
 from generator.gather.library import Library, for_each
-from generator.memory.ageing import Moment
-from generator.memory.lock import LockedTheme, LockedUser
+from generator.memory.lock import Lock, LockedTheme, LockedUser
 from generator.model.audience import Advice, Audience, Candidate, Reader, Recommendation
 from generator.model.drop import Cause, Drop
 from generator.model.hit import Hit
@@ -19,6 +19,7 @@ SPARES = 10  # ranked beyond the number wanted, to stand in for pages that turn 
 
 # Any other page is recommended even if it cannot be read: people saved it.
 _NOT_RECOMMENDED = {
+    Cause.EXCLUDED,
     Cause.GONE,
     Cause.NO_SUCH_HOST,
     Cause.ROBOTS,
@@ -53,17 +54,26 @@ def advise(
     return advice
 
 
-def remembered_advice(before: LockedUser | None, reader: Reader) -> Advice | None:
-    """For a user whose feed failed: the page as it was, less what they have saved since.
+def remembered_advice(lock: Lock, audience: Audience, failed: Container[str]) -> dict[str, Advice]:
+    """For users whose feed failed: the page as it was, less what has since become private."""
+    pages = {user.id: user for user in lock.users if user.id in failed and user.links}
+    if not pages:
+        return {}
+    shared = {each.url for bookmarks in audience.community.values() for each in bookmarks}
+    unshared = {url for reader in audience.readers for url in _saved_by(reader)} - shared
+    advice = {}
+    for reader in (each for each in audience.readers if each.id in pages):
+        page, unfit = pages[reader.id], set(map(url_key, chain(_saved_by(reader), unshared)))
+        withheld = {tag for each in reader.bookmarks for tag in each.tags} - reader.public_tags
+        if withheld.isdisjoint(page.interests):
+            links = (link for link in page.links if url_key(link.url) not in unfit)
+            kept = tuple(Recommendation(link.url, link.title, link.reason) for link in links)
+            advice[reader.id] = Advice(page.interests, kept)
+    return advice
 
-    None if there was no page, or if it names tags that they have since made private.
-    """
-    withheld = {tag for each in reader.bookmarks for tag in each.tags} - reader.public_tags
-    if before is None or not before.links or withheld.intersection(before.interests):
-        return None
-    saved = set(map(url_key, (*reader.also_saved, *(each.url for each in reader.bookmarks))))
-    links = (link for link in before.links if url_key(link.url) not in saved)
-    return Advice(before.interests, tuple(Recommendation(e.url, e.title, e.reason) for e in links))
+
+def _saved_by(reader: Reader) -> Iterable[str]:
+    return chain(reader.also_saved, (each.url for each in reader.bookmarks))
 
 
 class UserPages:
@@ -83,15 +93,15 @@ class UserPages:
         settings = context.settings
         # A site that the editor keeps out of one theme is not wanted here either.
         entries = (*settings.exclude, *(e for theme in settings.themes for e in theme.exclude))
-        self._exclusions = Exclusions(entries)
+        self.exclusions = Exclusions(entries)
 
-    async def fill(
-        self, advice: Mapping[str, Advice], before: Mapping[str, LockedUser], moment: Moment
-    ) -> list[LockedUser]:
+    async def fill(self, advice: Mapping[str, Advice], lock: Lock) -> list[LockedUser]:
         while unread := self._unread(advice.values()):
             await self._read_all(unread)
+        self._context.cache.put("not recommended", self.dropped)  # for `annai explain`
+        before = {user.id: user for user in lock.users}
         return [
-            LockedUser(user, each.interests, self._links(each, before.get(user), moment))
+            LockedUser(user, each.interests, self._links(each, before.get(user)))
             for user, each in advice.items()
         ]
 
@@ -117,20 +127,23 @@ class UserPages:
                 del self.dropped[url]
 
     async def _read_one(self, url: str) -> Link | None:
-        if entry := self._exclusions.match(url):
-            self.dropped[url] = Drop(Cause.EXCLUDED, entry)
+        if drop := self.exclusions.refusal(url):
+            self.dropped[url] = drop
             return None
         if (link := self._listed.get(url_key(url))) and not link.dead_on:
             return link
         reading = await self._library.read(self._local_hits.get(url_key(url)) or Hit(url))
-        page, drop = reading.outline, reading.dropped
+        page, drop = (
+            reading.outline,
+            self.exclusions.refusal(reading.outline.url) or reading.dropped,
+        )
         if drop and drop.cause in _NOT_RECOMMENDED:
             self.dropped[url] = drop
         return None if drop else Link(url, page.title, page.sentences, page.published)
 
-    def _links(self, advice: Advice, before: LockedUser | None, moment: Moment) -> tuple[Link, ...]:
+    def _links(self, advice: Advice, before: LockedUser | None) -> tuple[Link, ...]:
         earlier = {link.url: link for link in before.links} if before else {}
-        timestamp, links = moment.timestamp, []
+        timestamp, links = self._context.moment.timestamp, []
         for each in self._chosen(advice):
             old = earlier.get(each.url)
             page = self._read[each.url] or old or Link(each.url)

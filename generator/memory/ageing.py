@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.memory.identity import fingerprints
+from generator.memory.lock import LockedTheme
 from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
 from generator.model.harvest import Finding, Harvest
 from generator.model.portal import Link
@@ -41,6 +42,7 @@ class Health(Struct, frozen=True):
     after: int
     new: int  # of `after`
     unreachable: int
+    held_since: str
 
     @property
     def shrank(self) -> bool:
@@ -59,25 +61,34 @@ def goes_at_once(drop: Drop | None) -> bool:
     return drop is not None and drop.cause not in DEAD and drop.cause not in INCONCLUSIVE
 
 
-def assess(listed: Mapping[str, Link], harvest: Harvest, hidden: set[str]) -> Health:
-    """`hidden` has the fingerprints of the pages in hidden senses, which count for nothing."""
+def assess(before: LockedTheme, listed: Mapping[str, Link], harvest: Harvest) -> Health:
     findings = harvest.findings
-    sound = [
-        findings[key]
+    sound = {
+        key: link
         for key, link in listed.items()
         if not (link.dead_on or link.unoffered_since or link.by_editor)
         and not goes_at_once(findings[key].dropped)
-    ]
-    causes = [each.dropped and each.dropped.cause for each in sound if each.origin]
-    unlisted = (f.url for key, f in findings.items() if key not in listed and not f.dropped)
+    }
+    offered = (findings[key] for key in sound if findings[key].origin)
+    causes = [each.dropped and each.dropped.cause for each in offered]
+    unlisted = (
+        each.url for key, each in findings.items() if key not in listed and not each.dropped
+    )
+    hidden = {page for sense in before.senses for page in sense.hidden_pages.split()}
     new = len(fingerprints(unlisted) - hidden)
     return Health(
         source_failed=harvest.source_failed,
-        before=len(sound),
+        # Or a feed, whose items are all new each time, could never regain the size to beat.
+        before=sum(_predates(link, before.held_since) for link in sound.values()),
         after=sum(cause not in DEAD for cause in causes) + new,
         new=new,
         unreachable=sum(cause in INCONCLUSIVE for cause in causes),
+        held_since=before.held_since,
     )
+
+
+def _predates(link: Link, held_since: str) -> bool:
+    return not held_since or link.added < held_since
 
 
 def aged(link: Link, finding: Finding, health: Health, moment: Moment) -> Link | Drop:
@@ -98,7 +109,7 @@ def aged(link: Link, finding: Finding, health: Health, moment: Moment) -> Link |
         return replace(link, unoffered_since="")
     if link.by_editor:
         return Drop(Cause.EXCLUDED, "it is no longer added")
-    if is_held:
+    if is_held and (health.source_failed or _predates(link, health.held_since)):
         return link
     since = link.unoffered_since or moment.today.isoformat()
     if moment.accept_shrinkage or _days_since(since, moment) >= UNOFFERED_DAYS:

@@ -1,6 +1,7 @@
 """The editor's choices, applied last so that they always win."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -33,8 +34,8 @@ def guide_of(settings: GuideSettings) -> Guide:
     return Guide(settings.intro, settings.keeper or "", tuple(further))
 
 
-def corrected(theme: LockedTheme, settings: ThemeSettings) -> Corrected:
-    desk = _Desk(theme, settings)
+def corrected(theme: LockedTheme, settings: ThemeSettings, is_bad_day: bool) -> Corrected:
+    desk = _Desk(theme, settings, is_bad_day)
     for index, entry in enumerate(settings.senses):
         desk.correct_sense(entry, ("senses", index))
     desk.choose(settings.only)
@@ -46,8 +47,10 @@ def corrected(theme: LockedTheme, settings: ThemeSettings) -> Corrected:
 class _Desk:
     """The senses and links while they are being rearranged."""
 
-    def __init__(self, theme: LockedTheme, settings: ThemeSettings) -> None:
+    def __init__(self, theme: LockedTheme, settings: ThemeSettings, is_bad_day: bool) -> None:
         self._theme = theme
+        self._vanished = {sense.id for sense in theme.senses if not sense.links and not is_bad_day}
+        self._hidden_by_name: set[str] = set()  # remembered even when vanished, in case they return
         self._senses = {sense.id: sense for sense in theme.senses}
         self._links = {sense.id: list(sense.links) for sense in theme.senses}
         self._links[OTHER] = list(theme.other)
@@ -76,11 +79,14 @@ class _Desk:
                 self._links[part] = []
         if entry.hide:
             self._hidden.add(target)
-        if target != OTHER:
-            if entry.rename:
-                self._senses[target] = replace(self._senses[target], label=entry.rename)
-            if (guide := guide_of(entry)) != Guide():
-                self._guides[target] = guide
+            self._hidden_by_name.add(target)
+        if (guide := guide_of(entry)) != Guide():
+            self._guides[target] = guide
+        if target == OTHER and (entry.rename or guide != Guide()):
+            message = "その他 can be hidden or merged, but not renamed or introduced"
+            self._unmatched.append(Unmatched(path, message))
+        elif entry.rename:
+            self._senses[target] = replace(self._senses[target], label=entry.rename)
 
     def choose(self, names: Iterable[str]) -> None:
         # If none matches, hiding every sense would empty the theme over a changed label.
@@ -103,8 +109,10 @@ class _Desk:
             self._pins[key] = len(self._pins)
         for page, index in places:
             link = self._links[page][index]
-            link = replace(link, title=entry.title or link.title, pinned=link.pinned or entry.pin)
-            link = self._links[page][index] = replace(link, note=entry.note or link.note)
+            if entry.title:
+                link = replace(link, title=entry.title, own_title=link.uncorrected().title)
+            link = replace(link, note=entry.note or link.note, pinned=link.pinned or entry.pin)
+            self._links[page][index] = link
             is_rescued = page in self._hidden and (entry.add or entry.pin)
             if (destination := target or (OTHER if is_rescued else page)) != page:
                 del self._links[page][index]
@@ -112,10 +120,15 @@ class _Desk:
 
     def finish(self, order: Iterable[str]) -> Corrected:
         rank = {name: n for n, name in enumerate(dict.fromkeys(self._find_all(order, ("order",))))}
+        gone = {each for each in self._vanished - self._hidden_by_name if not self._links[each]}
         senses = sorted(
-            map(self._finished, self._senses.values()),
+            (self._finished(sense) for sense in self._senses.values() if sense.id not in gone),
             key=lambda sense: (rank.get(sense.id, len(rank)), -len(sense.links), sense.id),
         )
+        for label, count in Counter(sense.label for sense in senses if sense.links).items():
+            if count > 1:
+                message = f'{count} senses are called "{label}"; `merge` makes them one'
+                self._unmatched.append(Unmatched(("senses",), message))
         theme = replace(self._theme, senses=tuple(senses), other=self._shown(OTHER))
         hidden = {
             url_key(link.url): self._senses[page].label if page != OTHER else OTHER
@@ -127,8 +140,10 @@ class _Desk:
     def _finished(self, sense: LockedSense) -> LockedSense:
         if self._survivor(sense.id) not in self._hidden:
             return replace(sense, links=self._shown(sense.id), hidden_pages="")
-        pages = " ".join(sorted(fingerprints(link.url for link in sense.links)))
-        return replace(sense, links=(), words=(), hidden_pages=pages or sense.hidden_pages)
+        pages, former = fingerprints(e.url for e in sense.links), set(sense.hidden_pages.split())
+        if len(pages) * 2 <= len(former):  # the others may only be having a bad day
+            pages |= former
+        return replace(sense, links=(), words=(), hidden_pages=" ".join(sorted(pages)))
 
     def _shown(self, page: str) -> tuple[Link, ...]:
         links = () if page in self._hidden else self._links[page]
@@ -148,6 +163,8 @@ class _Desk:
 
     def _find(self, name: str, path: KeyPath) -> str | None:
         if (sense_id := self._ids.get(disk_key(name))) is not None:
+            if sense_id in self._vanished:
+                self._unmatched.append(Unmatched(path, f'the sense "{name}" has no pages now'))
             return self._survivor(sense_id)
         labels = [sense.label for sense in self._theme.senses]
         close = difflib.get_close_matches(name, labels, n=1)

@@ -1,11 +1,11 @@
 """Filing today's pages beside the remembered ones, before the editor's corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from generator.memory.identity import identified
+from generator.memory.identity import fingerprints, identified
 from generator.memory.lock import LockedSense, LockedTheme
 from generator.model.portal import OTHER, Link
 from generator.model.split import Pick, Split
@@ -18,9 +18,7 @@ def uncorrected(theme: LockedTheme) -> LockedTheme:
     links: defaultdict[str, list[Link]] = defaultdict(list)
     for page, link in theme.placed_links():
         home = link.home or page
-        links[home if home in homes else OTHER].append(
-            replace(link, home="", note="", pinned=False)
-        )
+        links[home if home in homes else OTHER].append(link.uncorrected())
     senses = (replace(s, label=s.found_as[0], links=tuple(links[s.id])) for s in theme.senses)
     return replace(theme, senses=tuple(senses), other=tuple(links[OTHER]))
 
@@ -62,7 +60,30 @@ def refiled(split: Split, before: LockedTheme, kept: Mapping[str, Link]) -> Lock
             senses[old.id] = old
     homeless = tuple(link for key, link in kept.items() if key not in filed)
     other = today.other + carried.other + homeless
-    return replace(today, senses=tuple(senses.values()), other=other)
+    return _with_strays_hidden(replace(today, senses=tuple(senses.values()), other=other))
+
+
+def _with_strays_hidden(theme: LockedTheme) -> LockedTheme:
+    """A hidden sense's pages must not surface elsewhere when too few are found to form it."""
+    for hidden in [sense for sense in theme.senses if sense.hidden_pages]:
+        pages = set(hidden.hidden_pages.split())
+        strays = {
+            link.url: link
+            for page, link in theme.placed_links()
+            if (page == OTHER or not hidden.links) and fingerprints([link.url]) <= pages
+        }
+        senses = (
+            replace(sense, links=_without(sense.links, strays) + tuple(strays.values()))
+            if sense.id == hidden.id
+            else replace(sense, links=_without(sense.links, strays))
+            for sense in theme.senses
+        )
+        theme = replace(theme, senses=tuple(senses), other=_without(theme.other, strays))
+    return theme
+
+
+def _without(links: Iterable[Link], urls: Container[str]) -> tuple[Link, ...]:
+    return tuple(link for link in links if link.url not in urls)
 
 
 def _with_dates(link: Link, state: Link) -> Link:

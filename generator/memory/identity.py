@@ -47,7 +47,8 @@ def identified(new: Sequence[LockedSense], old: Sequence[LockedSense]) -> list[L
             labels = tuple(dict.fromkeys((sense.label, *former.found_as)))
             # The first label stays for good: it is the one that corrections most likely use.
             labels = labels[: LABELS_REMEMBERED - 1] + labels[LABELS_REMEMBERED - 1 :][-1:]
-            senses.append(replace(sense, id=former.id, found_as=labels))
+            hidden = former.hidden_pages
+            senses.append(replace(sense, id=former.id, found_as=labels, hidden_pages=hidden))
         else:
             senses.append(replace(sense, id=new_slug(sense.label, taken)))
             taken.add(disk_key(senses[-1].id))
@@ -62,8 +63,8 @@ def with_redirects(theme: LockedTheme, before: LockedTheme) -> LockedTheme:
     for sense in before.senses:
         if sense.links and sense.id not in shown:
             keys = (url_key(link.url) for link in sense.links)
-            heirs = Counter(place[key] for key in keys if place.get(key) in shown).most_common(1)
-            successors[sense.id] = heirs[0][0] if heirs else ""
+            heirs = Counter(place[key] for key in keys if key in place).most_common(1)
+            successors[sense.id] = heirs[0][0] if heirs and heirs[0][0] != OTHER else ""
     redirects = {old: successors.get(new, new) for old, new in before.redirects.items()}
     redirects = {old: new for old, new in (redirects | successors).items() if old not in shown}
     return replace(theme, redirects=redirects)

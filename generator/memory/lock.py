@@ -29,6 +29,7 @@ class LockedSense(Struct, frozen=True, forbid_unknown_fields=True):
 class LockedTheme(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     keywords: tuple[str, ...]
+    held_since: str = ""  # links added from then on came during a shrinkage or a source's failure
     senses: tuple[LockedSense, ...] = ()
     other: tuple[Link, ...] = ()
     redirects: dict[str, str] = {}

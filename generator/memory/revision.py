@@ -25,6 +25,7 @@ class Revision(Struct, frozen=True):
     findings: dict[str, Finding]  # `dropped` now says why any page is off the site
     health: Health
     unmatched: tuple[Unmatched, ...]
+    matched_exclusions: set[str]
 
 
 def remembered_links(before: LockedTheme, settings: ThemeSettings) -> dict[str, Link]:
@@ -39,9 +40,9 @@ def revise(
 ) -> Revision:
     listed = remembered_links(before, settings)
     added = {url_key(url) for url in settings.added_urls}
-    findings = harvest.findings | {key: _excused(harvest.findings[key]) for key in added}
-    hidden = {page for sense in before.senses for page in sense.hidden_pages.split()}
-    health = assess(listed, replace(harvest, findings=findings), hidden)
+    findings = harvest.findings | _blocked_wholesale(harvest.findings, listed)
+    findings |= {key: _excused(findings[key]) for key in added}
+    health = assess(before, listed, replace(harvest, findings=findings))
     fates = {
         key: _fate(listed.get(key), finding, health, moment) for key, finding in findings.items()
     }
@@ -57,16 +58,28 @@ def revise(
         filed = as_before(filed, kept)
     else:
         filed = refiled(harvest.split, filed, kept)
-        if not is_bad_day:
-            filed = replace(filed, senses=tuple(sense for sense in filed.senses if sense.links))
-    result = corrected(filed, settings)
+    held_since = before.held_since or (moment.timestamp if health.new else "")
+    filed = replace(filed, held_since=held_since if health.holds_links(moment) else "")
+    result = corrected(filed, settings, is_bad_day)
 
     drops = {key: fate for key, fate in fates.items() if isinstance(fate, Drop)}
     for key, label in result.hidden.items():
         drops[key] = Drop(Cause.EXCLUDED, f"the sense {label} is hidden")
     findings = {key: replace(f, dropped=drops.get(key, f.dropped)) for key, f in findings.items()}
     after = with_redirects(result.theme, before)
-    return Revision(before, after, result.guides, findings, health, result.unmatched)
+    return Revision(
+        before, after, result.guides, findings, health, result.unmatched, harvest.matched_exclusions
+    )
+
+
+def _blocked_wholesale(findings: dict[str, Finding], listed: dict[str, Link]) -> dict[str, Finding]:
+    """If half the links now lead to forbidden addresses, a DNS filter is the likelier cause."""
+    blocked = {
+        key: replace(findings[key], dropped=Drop(Cause.UNAVAILABLE, str(drop)))
+        for key in listed
+        if (drop := findings[key].dropped) and drop.cause is Cause.FORBIDDEN_ADDRESS
+    }
+    return blocked if len(blocked) * 2 >= len(listed) else {}
 
 
 def _excused(finding: Finding) -> Finding:
@@ -81,7 +94,7 @@ def _fate(old: Link | None, finding: Finding, health: Health, moment: Moment) ->
     if old is None:
         link = Link(finding.url, finding.title, finding.sentences, finding.published)
         return finding.dropped or replace(link, added=moment.timestamp, by_editor=by_editor)
-    link = replace(old, home="", note="", pinned=False)
+    link = old.uncorrected()
     if finding.origin and not (by_editor and health.source_failed):
         link = replace(link, by_editor=by_editor)
     if not finding.dropped and finding.was_read:

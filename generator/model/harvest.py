@@ -25,3 +25,4 @@ class Harvest(Struct, frozen=True):
     split: Split
     findings: dict[str, Finding]  # by url_key
     source_failed: bool
+    matched_exclusions: set[str]

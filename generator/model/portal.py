@@ -1,6 +1,7 @@
 """The finished portal, as the templates see it. Every `id` is a safe, unique folder name."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.model.page import Language
 
@@ -19,7 +20,12 @@ class Link(Struct, frozen=True, omit_defaults=True):
     dead_on: tuple[str, ...] = ()  # the days on which builds found it dead; empty if alive
     unoffered_since: str = ""  # the day from which no source has offered it
     by_editor: bool = False  # only themes.yaml offers it
+    own_title: str | None = None  # where the editor gave it another
     home: str = ""  # the sense it was found in, where the editor lists it elsewhere
+
+    def uncorrected(self) -> "Link":
+        title = self.title if self.own_title is None else self.own_title
+        return replace(self, title=title, own_title=None, home="", note="", pinned=False)
 
 
 class Guide(Struct, frozen=True):

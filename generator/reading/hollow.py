@@ -8,24 +8,31 @@ from generator.reading.markup import Markup
 from generator.reading.prose import weight
 
 _ERROR = "an error page"
+_OUTAGE = "an outage notice"
 _PARKED = "a parked domain"
 _BOT_CHECK = "a bot check"
 _CONSENT = "a consent wall"
 _SCRIPTED = "it needs JavaScript"
+_PASSING = (_OUTAGE, _BOT_CHECK)  # like a 503 or a 403, these say nothing of the page behind them
+
+_STATUS = r"(?:(?:http )?(?:error|エラー)? ?[45]\d\d ?(?:error|エラー)?\W*)?(?:oops\W*|sorry\W*)?"
 
 # A title counts only if a whole part of it is the notice: "Fixing 404 Not Found" is an article.
 _TITLES = {
     _ERROR: (
-        r"(?:(?:http )?(?:error|エラー)? ?[45]\d\d ?(?:error|エラー)?\W*)?(?:oops\W*|sorry\W*)?"
+        rf"{_STATUS}"
         r"(?:(?:the |this |that )?(?:page |file |object |site |article )?(?:was |is )?"
         r"(?:not found|(?:can.t|cannot|could not) be found|does(?: not|n.t) exist)|nothing found"
-        r"|forbidden|access denied|unauthorized|internal server error|bad (?:gateway|request)"
-        r"|service (?:temporarily )?unavailable|gateway time-?out|too many requests|database error"
-        r"|(?:site )?(?:under|down for) maintenance|account (?:has been )?suspended"
+        r"|forbidden|access denied|unauthorized|bad request|account (?:has been )?suspended"
         r"|(?:お探しの|指定された|ご指定の)?(?:ページ|記事|ファイル|url)[がは]?"
-        r"(?:見つかりません|みつかりません|存在しません|表示できません)(?:でした)?"
-        r"|(?:ただいま)?メンテナンス中(?:です)?)"
-        r"|(?:error|エラー)? ?(?:40[34]|410|50[023]) ?(?:error|エラー)?"
+        r"(?:見つかりません|みつかりません|存在しません|表示できません)(?:でした)?)"
+        r"|(?:error|エラー)? ?(?:40[34]|410) ?(?:error|エラー)?"
+    ),
+    _OUTAGE: (
+        rf"{_STATUS}(?:internal server error|bad gateway|service (?:temporarily )?unavailable"
+        r"|gateway time-?out|too many requests|database error"
+        r"|(?:site )?(?:under|down for) maintenance|(?:ただいま)?メンテナンス中(?:です)?)"
+        r"|(?:error|エラー)? ?50[023] ?(?:error|エラー)?"
     ),
     _PARKED: (
         r"(?:this domain|[\w.-]+\.\w+) (?:is|may be) for sale|domain (?:for sale|parked|expired)"
@@ -86,7 +93,8 @@ def why_hollow(markup: Markup, title: str, text: str) -> Drop | None:
         kind = _kind(markup, title, text)
     else:  # what was set aside as furniture may say why
         kind = _kind(markup, title, one_line(markup.body.text(separator=" ")[:_WALL])) or "no text"
-    return Drop(Cause.NO_CONTENT, kind) if kind else None
+    cause = Cause.UNAVAILABLE if kind in _PASSING else Cause.NO_CONTENT
+    return Drop(cause, kind) if kind else None
 
 
 def _kind(markup: Markup, title: str, text: str) -> str | None:

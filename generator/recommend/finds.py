@@ -1,5 +1,6 @@
 """Pages found for a reader, and how several ranked lists of them become one."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import count
@@ -9,6 +10,8 @@ from msgspec import Struct
 
 from generator.language.text import fold
 from generator.recommend.reasons import Basis
+
+MAX_COPIES = 2
 
 
 class Find(Struct, frozen=True, gc=False):
@@ -37,11 +40,18 @@ def interleaved(*shares: tuple[Iterable[Find], int]) -> Iterator[Find]:
 
 
 def unseen(finds: Iterable[Find], keys: set[str], titles: Iterable[str]) -> Iterator[Find]:
-    """Without the pages that have one of these keys or titles, or those of an earlier find."""
+    """Without the pages that have one of these keys or titles, or those of an earlier find.
+
+    A title that many pages have, such as 無題, does not make them copies, so those come last.
+    """
     seen_keys, seen_titles = set(keys), set(map(fold, titles))
+    namesakes: defaultdict[str, list[Find]] = defaultdict(list)
     for find in finds:
-        title = fold(find.title)
-        if find.key not in seen_keys and not (title and title in seen_titles):
+        if find.key not in seen_keys:
             seen_keys.add(find.key)
-            seen_titles.add(title)
-            yield find
+            if (title := fold(find.title)) and title in seen_titles:
+                namesakes[title].append(find)
+            else:
+                seen_titles.add(title)
+                yield find
+    yield from (find for same in namesakes.values() if len(same) > MAX_COPIES for find in same)

@@ -1,6 +1,7 @@
 """The strict base of every section, and the kinds of value that sections share."""
 
 import difflib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -29,7 +30,7 @@ def mistake(message: str, *below: str | int) -> PydanticCustomError:
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
-    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    close = difflib.get_close_matches(word.lower(), choices, n=1, cutoff=0.7)
     return f'did you mean "{close[0]}"?' if close else f"choose from {', '.join(choices)}"
 
 
@@ -52,7 +53,7 @@ class Section(BaseModel):
         for key in value:
             if key not in known:
                 raise mistake(f"unknown key; {suggestion(key, known)}", key)
-        return {key: item for key, item in value.items() if item is not None}
+        return {key: item for key, item in value.items() if item not in (None, "")}
 
 
 def _as_list(value: Any) -> Any:
@@ -75,7 +76,7 @@ def web_url(value: str) -> str:
 def relative_path(value: Path, info: ValidationInfo) -> Path:
     """The path as seen from the folder of themes.yaml."""
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / value.expanduser()
+    return folder / os.path.expanduser(value)  # noqa: PTH111 (pathlib raises for unknown users)
 
 
 def existing_path(value: Path, info: ValidationInfo) -> Path:

@@ -21,6 +21,7 @@ MAX_MISTAKES_SHOWN = 10
 
 KeyPath = tuple[str | int, ...]
 
+_FULL_WIDTH_SYNTAX = re.compile(r"[ -]*(?:[\u3000－]|[a-z_]+(?:：|:\u3000))")
 _EXPECTED = {
     "model_type": "expected `key: value` lines here",
     "string_type": "expected one piece of text; put it in quotes if it has a colon or brackets",
@@ -69,6 +70,7 @@ def load_project(file: Path) -> Project:
     try:
         settings = Settings.model_validate(data or {}, context={"folder": file.absolute().parent})
     except ValidationError as error:
+        tree.refuse_full_width_syntax()
         found = [_describe(file, tree.lines, each) for each in error.errors()[:MAX_MISTAKES_SHOWN]]
         raise UsageError("\n".join(found)) from None
     return Project(file, settings, tree.lines)
@@ -117,11 +119,19 @@ class _Tree:
                 else ""
             )
             remedy = "indent with spaces, and quote text that has a colon or starts with a symbol"
+            self.refuse_full_width_syntax()
             raise self._error(error.problem_mark, f"{error.problem}{begun}; {remedy}") from None
         except yaml.reader.ReaderError as error:
             line = source.count(b"\n", 0, error.position) + 1
             raise UsageError(f"{self.file}:{line}: {error.reason}; save it as UTF-8") from None
         return root and self._value(root, ())
+
+    def refuse_full_width_syntax(self) -> None:
+        """A Japanese keyboard's slips, which YAML would blame on some later line."""
+        for number, line in enumerate(self.file.read_text("utf-8", "replace").split("\n"), 1):
+            if slip := _FULL_WIDTH_SYNTAX.match(line):
+                message = f'"{slip[0][-1]}" is full-width; type spaces, colons and dashes in ASCII'
+                raise UsageError(f"{self.file}:{number}: {message}")
 
     def _check_depth(self, source: bytes) -> None:
         """The C composer recurses without a limit, so deep nesting is refused before it runs."""

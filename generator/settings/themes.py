@@ -9,16 +9,18 @@ from generator.language.text import language_of
 from generator.model.page import Language
 from generator.settings.fields import FolderName, Section, Several, Text, WebUrl, mistake
 from generator.settings.sources import SourceSettings
-from generator.urls import is_web_url
+from generator.urls import is_web_url, without_secrets
 
 MAX_KEYWORDS = 10
 MAX_KEYWORD_LENGTH = 100
 
 
 def _exclusion(value: str) -> str:
-    if not is_web_url(value if "://" in value else f"https://{value}"):
+    value = value.replace("://*.", "://").removeprefix("*.")  # a site covers its subdomains anyway
+    scheme = "" if "://" in value else "https://"
+    if not is_web_url(scheme + value):
         raise mistake("write a page's address, a site's (spam.example), or a prefix ending in *")
-    return value
+    return without_secrets(scheme + value).removeprefix(scheme)
 
 
 Exclusion = Annotated[Text, AfterValidator(_exclusion)]
@@ -87,6 +89,11 @@ class ThemeSettings(GuideSettings):
 
     @classmethod
     def from_text(cls, text: str) -> Any:
+        if text.startswith("-") or (language_of(text) == "ja" and re.search("[、，,]", text)):
+            raise mistake(
+                "is this one theme or several? Give each a line that starts with `- `, "
+                "or write {keywords: [A, B]} for one"
+            )
         return {"keywords": [text]}
 
     @property
@@ -104,7 +111,7 @@ class ThemeSettings(GuideSettings):
         keywords = [
             word
             for entry in entries
-            for word in (re.split("[ 、]", entry) if language_of(entry) == "ja" else [entry])
+            for word in (re.split("[ 、，,]", entry) if language_of(entry) == "ja" else [entry])
             if word
         ]
         if not 1 <= len(keywords) <= MAX_KEYWORDS:
