@@ -65,9 +65,10 @@ class Cache:
 
     def __init__(self, folder: Path, today: date) -> None:
         self._file = folder / FILE_NAME
+        self.is_new = not self._file.exists()
         self._today = today.toordinal()
         self._used: set[str] = set()
-        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self._compressor = zstandard.ZstdCompressor(level=-1, write_checksum=True)
         self._decompressor = zstandard.ZstdDecompressor()
         self._connection: sqlite3.Connection | None = None
 

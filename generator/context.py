@@ -15,7 +15,7 @@ from generator.memory.ageing import Moment
 from generator.report import Report
 from generator.settings.loading import Project
 from generator.settings.schema import Settings
-from generator.workers import Workers
+from generator.workers.pool import Workers
 
 
 @dataclass(frozen=True)

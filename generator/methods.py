@@ -15,6 +15,10 @@ from generator.model.split import Query, Split
 Method = Literal["default", "paper"]
 
 
+def load_reader(method: Method) -> None:
+    import_module(f"generator.reading.{method}")
+
+
 def read(method: Method, document: Document) -> Page:
     return cast(Page, import_module(f"generator.reading.{method}").read(document))
 

@@ -14,7 +14,7 @@ from generator.context import Context
 from generator.model.drop import DEAD, INCONCLUSIVE, Cause, Drop
 from generator.model.hit import Hit
 from generator.model.page import Document, Page
-from generator.workers import JobFailed
+from generator.workers.inside import JobFailed
 
 T = TypeVar("T")
 
@@ -52,6 +52,8 @@ class Library:
         self._in_progress: dict[str, asyncio.Task[Page]] = {}
         self._kept: dict[Hit, Reading] = {}
         self.emphasised: dict[str, Page] = {}  # for the second paper's counts by domain
+        if context.cache.is_new and not context.options.offline:
+            context.workers.warm_up(partial(methods.load_reader, self._method))
 
     async def read(self, hit: Hit) -> Reading:
         if hit in self._kept:

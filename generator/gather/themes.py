@@ -21,7 +21,7 @@ from generator.model.split import DeclaredSense, Query, Split
 from generator.notices import report_health
 from generator.settings.themes import ThemeSettings
 from generator.urls import url_key
-from generator.workers import SECONDS_PER_JOB, JobFailed
+from generator.workers.inside import SECONDS_PER_JOB, JobFailed
 
 THEMES_AT_ONCE = 24
 

@@ -15,7 +15,7 @@ from generator.sources.page_urls import looks_like_page
 from generator.sources.parsing import parse_once
 from generator.sources.searching import is_new
 from generator.urls import origin_of, url_key, without_secrets
-from generator.workers import JobFailed
+from generator.workers.inside import JobFailed
 
 
 class CrawlSource:

@@ -13,7 +13,7 @@ from generator.settings.sources import FeedSettings
 from generator.sources.documents import failure, label_of, load_bytes, opening_of
 from generator.sources.parsing import parse_once
 from generator.urls import is_web_url, origin_of
-from generator.workers import JobFailed
+from generator.workers.inside import JobFailed
 
 FEED_POLICY = Policy(max_age=HOUR / 2)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from generator.cache import code_version, digest
-from generator.workers import SECONDS_PER_JOB
+from generator.workers.inside import SECONDS_PER_JOB
 
 if TYPE_CHECKING:  # workers import this module, and need no settings
     from generator.context import Context

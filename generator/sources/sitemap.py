@@ -16,7 +16,7 @@ from generator.sources.parsing import parse_once
 from generator.sources.searching import is_new
 from generator.sources.sitemap_parser import GZIP_MARK, MAX_BYTES, Entry, Sitemap, newest_first
 from generator.urls import url_key
-from generator.workers import JobFailed
+from generator.workers.inside import JobFailed
 
 MAX_NESTED_SITEMAPS = 50
 

@@ -25,7 +25,7 @@ from generator.model.hit import Hit
 from generator.model.page import Document
 from generator.sources.parsing import parse_once
 from generator.urls import is_web_url, resolve, url_key
-from generator.workers import SECONDS_PER_JOB, JobFailed
+from generator.workers.inside import SECONDS_PER_JOB, JobFailed
 
 SLOWEST_BYTES_PER_SECOND = 500_000
 

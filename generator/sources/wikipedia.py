@@ -18,7 +18,7 @@ from generator.sources.parsing import parse_once
 from generator.sources.searching import is_new, search_terms
 from generator.sources.wiki_links import OutboundLinks
 from generator.urls import origin_of
-from generator.workers import JobFailed
+from generator.workers.inside import JobFailed
 
 # TextExtracts renders one whole article a request, or 20 introductions; the rest is wikitext.
 BATCH = 20

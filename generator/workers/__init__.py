@@ -1,0 +1,1 @@
+"""The processes that parse and split pages, since that work holds the GIL."""
