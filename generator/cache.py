@@ -73,6 +73,8 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
 
     def get(self, key: str, kind: type[T], stamp: str = "") -> T | None:
+        if self.is_new and key not in self._used:
+            return None
         rows = self._run("SELECT value FROM contents WHERE key = ? AND stamp = ?", key, stamp)
         if not rows:
             return None

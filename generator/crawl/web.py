@@ -14,6 +14,7 @@ from generator.model.drop import INCONCLUSIVE, Cause, Drop
 from generator.model.page import Document
 
 RESUME_SECONDS = 6 * 3600  # how long an interrupted crawl's pages count as just fetched
+MAX_UNREAD_BYTES = 50_000_000  # of new bodies kept at hand, to save reading them back
 
 _UNFINISHED = "unfinished crawl"
 
@@ -47,6 +48,8 @@ class Web:
         self._offline = offline
         self._now = now.timestamp()
         self._visits: dict[str, asyncio.Task[Visit] | Visit] = {}
+        self._unread: dict[str, bytes] = {}
+        self._unread_bytes = 0
         began = None if refresh else cache.get(_UNFINISHED, float)
         self._resumed_from = began if began and 0 <= self._now - began < RESUME_SECONDS else None
         if not offline and self._resumed_from is None:
@@ -68,9 +71,11 @@ class Web:
         return visit
 
     def document(self, visit: Visit) -> Document | Drop:
-        copy = visit.copy
-        body = self._cache.get(f"body {visit.url}", bytes, copy.digest) if copy else None
-        if copy is None or body is None:
+        if (copy := visit.copy) is None:
+            return Drop(Cause.NOT_CACHED)
+        body = self._unread.pop(visit.url, b"")
+        self._unread_bytes -= len(body)
+        if not (body := body or self._cache.get(f"body {visit.url}", bytes, copy.digest) or b""):
             return Drop(Cause.NOT_CACHED)
         return Document(copy.final_url, body, copy.content_type, copy.robots_header)
 
@@ -111,6 +116,13 @@ class Web:
         if not reply.body:
             raise FetchError(Cause.UNAVAILABLE, "an empty reply")
         stamp = digest(reply.body)
-        self._cache.put(f"body {url}", reply.body, stamp)
+        if copy is None or copy.digest != stamp:
+            self._store(url, reply.body, stamp)
         content_type = reply.headers.get("content-type", "")
         return Copy(reply.url, stamp, content_type, robots_header, validators(reply.headers))
+
+    def _store(self, url: str, body: bytes, stamp: str) -> None:
+        self._cache.put(f"body {url}", body, stamp)
+        if self._unread_bytes + len(body) <= MAX_UNREAD_BYTES:
+            self._unread[url] = body
+            self._unread_bytes += len(body)
