@@ -25,12 +25,24 @@ ASIDE = hit("drawing", "この道具", 30)
 ASIDE["text"] = "パスもあります。\n" + ASIDE["text"]
 FOCUSED = hit("drawing", "パス", 31, title="パスの描き方")
 SPELLINGS = ["フィルター", "フィルタ", "ﾌｨﾙﾀｰ", "オートフィルター"]
+NOTICE = "お知らせ: パスの扱いは次の版から変わりますので、あらかじめご了承ください。"
+NOTICED = [
+    row | {"text": f"{NOTICE}\n{row['text']}"} for row in (*DRAWING, hit("drawing", "この道具", 40))
+]
+HYPERLINK = "図形にはハイパーリンクを付けることもできます。"
+HAWKS = hits("league", "福岡ソフトバンク", 3) + hits("league", "福岡ソフト", 7, start=3)
 
 THEMES = {
     "names": (["松井"], HIDEKI + KAZUO),
     "growth": (["横浜"], hits("league", "横浜ベイスターズ", 6) + hits("school", "横浜市", 5)),
     "inside": (["醍醐"], hits("school", "後醍醐天皇", 6) + hits("league", "醍醐寺", 5)),
     "bare": (["パス"], [*DRAWING, *FILES, *FOOTBALL, COPY, *STRAYS]),
+    "loanword": (["ソフト"], HAWKS + hits("files", "マイクロソフト", 6)),
+    "list": (["千葉"], hits("school", "埼玉・千葉", 6) + hits("league", "千葉ロッテ", 5)),
+    "subjects": (["野球"], hits("school", "高校野球", 9) + hits("league", "高校野球", 8)),
+    "lopsided": (["パス"], hits("files", "パス", 60) + FOOTBALL[:3]),
+    "notice": (["パス"], NOTICED),
+    "compound": (["リンク"], [ASIDE | {"text": f"{DRAWING[0]['text']}\n{HYPERLINK}"}]),
     "plain": (["ブラシ"], hits("drawing", "ブラシ", 30)),
     "english": (["Jaguar"], CARS + CATS),
     "lower": (["crane"], hits("cranes", "tower crane", 6) + hits("birds", "sandhill crane", 5)),
@@ -69,6 +81,7 @@ def test_pages_with_the_bare_keyword_join_the_name_that_they_mean(built):
         ("growth", ["横浜ベイスターズ", "横浜市"]),
         ("inside", ["後醍醐天皇", "醍醐寺"]),
         ("lower", ["tower crane", "sandhill crane"]),
+        ("loanword", ["福岡ソフトバンク", "マイクロソフト"]),
         ("plain", ["ブラシ"]),
     ],
 )
@@ -82,6 +95,35 @@ def test_without_compounds_a_word_of_the_sense_qualifies_the_keyword(built):
     for label, rows in zip(senses, (DRAWING, FILES, FOOTBALL), strict=True):
         qualifier = re.fullmatch("パス（(.+)）", label)[1]
         assert sum(qualifier in row["text"] for row in rows) > len(rows) / 2
+
+
+def test_a_list_of_names_is_no_label(built):
+    listed, club = senses_of(built, "list")
+    assert listed.startswith("千葉（")
+    assert club == "千葉ロッテ"
+
+
+def test_one_name_is_one_sense_whatever_the_subjects(built):
+    assert senses_of(built, "subjects") == {"高校野球": urls(THEMES["subjects"][1])}
+
+
+def test_a_tiny_distinct_sense_stays_and_the_large_one_is_qualified_too(built):
+    senses = senses_of(built, "lopsided")
+    assert [len(links) for links in senses.values()] == [60, 3]
+    assert all(label.startswith("パス（") for label in senses)
+
+
+def test_a_repeated_notice_is_neither_quoted_nor_a_reason_to_list_a_page(built):
+    theme = built.theme("notice")
+    assert urls(theme["other"]) == urls(NOTICED[-1:])
+    assert "only in lines that other pages repeat" in explained(built, NOTICED[-1])
+    for link in built.links("notice").values():
+        assert link["sentences"]
+        assert NOTICE not in link["sentences"]
+
+
+def test_a_page_that_has_the_keyword_only_in_a_compound_shows_the_compound(built):
+    assert HYPERLINK in built.links("compound")[ASIDE["url"]]["sentences"]
 
 
 def test_english_senses(built):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from generator.language.spelling import keyword_pattern
 from generator.language.words import content_words, tidy, tokenise
 from generator.model.split import DeclaredSense, Query
 from generator.reading.given import read
 from generator.senses import default, paper
-from generator.senses.keywords import keyword_pattern
 from tests.support.senses import hits
 
 KEYWORDS = ["パス", "松井", "Jaguar", "C++", "no", "0123", "coral sea", "ー", "(", "は"]

@@ -1,10 +1,12 @@
 """A page's key sentences: verbatim, short and whole, and only those that it lets be quoted."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, islice
 
 from msgspec.structs import replace
 
+from generator.language.spelling import keyword_pattern
 from generator.model.page import Page
 from generator.reading.prose import (
     LONGEST,
@@ -15,7 +17,6 @@ from generator.reading.prose import (
     sentences_in,
 )
 from generator.reading.ranking import best_two, merit
-from generator.reading.spelling import word_pattern
 
 SENTENCE_COUNT = 2  # as in Yoshida and Inoue, 6.3.1
 
@@ -34,12 +35,13 @@ def with_key_sentences(page: Page, description: str = "") -> Page:
     return replace(page, sentences=within_limit(best, page.snippet_limit))
 
 
-def key_sentences(page: Page, prefer: Sequence[str] = ()) -> tuple[str, ...]:
-    """The page's key sentences, one of them showing the first folded word that can be shown."""
+def key_sentences(page: Page, prefer: Iterable[str] = ()) -> tuple[str, ...]:
+    """The page's key sentences, one of them showing the first word that can be shown."""
     for word in filter(None, prefer):
-        if any(map(word_pattern(word).search, page.sentences)):
+        pattern = keyword_pattern(word, alone=True)
+        if any(map(pattern.search, page.sentences)):
             break
-        found = list(islice(_sentences_with(word, page), _CANDIDATES_WITH_WORD))
+        found = list(islice(_sentences_with(pattern, page), _CANDIDATES_WITH_WORD))
         if found:
             shown = max(found, key=lambda sentence: merit(sentence, found.index(sentence)))
             chosen = within_limit([shown, *page.sentences][:SENTENCE_COUNT], page.snippet_limit)
@@ -75,8 +77,8 @@ def _candidates(page: Page) -> list[str]:
     return list(found)[:_CANDIDATES]
 
 
-def _sentences_with(word: str, page: Page) -> Iterator[str]:
-    pattern, text = word_pattern(word), page.text
+def _sentences_with(pattern: re.Pattern[str], page: Page) -> Iterator[str]:
+    text = page.text
     line_number = end = 0
     for _ in range(_MAX_LINES_WITH_WORD):
         match = pattern.search(text, end)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from generator.language.english import is_web_furniture
+from generator.language.spelling import KATAKANA
 from generator.language.tokens import Kind, Token
-from generator.senses.keywords import KATAKANA
 from generator.senses.usage import Span, Usage
 
 LONGEST_NAME = 48  # in bytes, which suits both languages
 MOST_GROWTH = 4  # steps on either side
+MID_WORD_FACTOR = 0.5  # the rest of a run of katakana need not follow as often
 
 # Affixes that attach to any noun and leave it meaning the same thing.
 _GRAMMAR = frozenset(
@@ -20,6 +21,7 @@ _GRAMMAR = frozenset(
 )
 _GLUE = frozenset({"・", "of", "the", "de", "&"})  # inside a name, but never at its edge
 _LOANWORD = re.compile(f"{KATAKANA}+")
+_LISTING = re.compile(f"(?<!{KATAKANA})・(?!{KATAKANA})")
 _AFTER_A_NOUN = (Kind.SUFFIX, Kind.GIVEN_NAME)
 
 
@@ -41,6 +43,16 @@ class Phrase(NamedTuple):
     @property
     def is_proper(self) -> bool:
         return any(token.kind >= Kind.PROPER for token in self.words)
+
+    @property
+    def is_loanword(self) -> bool:
+        """All in katakana, which a reader takes for one word."""
+        return _LOANWORD.fullmatch(self.text) is not None
+
+    @property
+    def is_list(self) -> bool:
+        """A dot joins the parts of a foreign name, but parts the items of 千葉・埼玉."""
+        return _LISTING.search(self.text) is not None
 
     @property
     def key(self) -> str:
@@ -77,9 +89,7 @@ def loanword_begun(usage: Usage) -> str:
     """キーワード, if every mention of キー is like it: two words only to the dictionary."""
     pairs = [Phrase(usage.tokens, end - 1, end + 1) for _, end in usage.mentions]
     for pair in pairs:
-        if [token.kind for token in pair.words] != [Kind.NOUN] * 2 or not _LOANWORD.fullmatch(
-            pair.text
-        ):
+        if [token.kind for token in pair.words] != [Kind.NOUN] * 2 or not pair.is_loanword:
             return ""
     return usual_spelling(pairs) if pairs else ""
 
@@ -87,20 +97,27 @@ def loanword_begun(usage: Usage) -> str:
 def whole_name(occurrences: Sequence[Phrase], usual: float) -> list[Phrase]:
     """Grow a phrase by the neighbours that a `usual` share has: 横浜ベイ to 横浜ベイスターズ."""
     phrases = list(occurrences)
-    for step in _to_the_right, _to_the_left:
+    for is_leftward in False, True:
         for _ in range(MOST_GROWTH):
-            longer = _commonest_growth(phrases, step)
-            if len(longer) < max(2, usual * len(phrases)) or _overgrown(phrases[0], longer[0]):
+            longer = _commonest_growth(phrases, _to_the_left if is_leftward else _to_the_right)
+            if len(longer) < 2 or _overgrown(phrases[0], longer[0], is_leftward):
+                break
+            is_mid_word = not is_leftward and _ends_in_one_loanword(longer[0])
+            if len(longer) < usual * MID_WORD_FACTOR**is_mid_word * len(phrases):
                 break
             phrases = longer
     return phrases
 
 
-def _overgrown(phrase: Phrase, longer: Phrase) -> bool:
+def _ends_in_one_loanword(phrase: Phrase) -> bool:
+    """As 福岡ソフトバンク does, so that 福岡ソフト would read as cut off."""
+    return Phrase(phrase.tokens, phrase.end - 2, phrase.end).is_loanword
+
+
+def _overgrown(phrase: Phrase, longer: Phrase, is_leftward: bool) -> bool:
     """Headlines repeated from page to page put all sorts of common nouns beside a name."""
-    is_leftward = longer.start < phrase.start
     added, first = longer.words[0 if is_leftward else -1], phrase.words[0]
-    if len(longer.text.encode()) > LONGEST_NAME:
+    if len(longer.text.encode()) > LONGEST_NAME or longer.is_list:
         return True
     if added.is_abstract and not _LOANWORD.fullmatch(added.text):  # 日本シリーズ出場
         return True

@@ -1,14 +1,15 @@
 """The default way to divide pages by sense."""
 
 from collections.abc import Sequence
+from itertools import chain
 
-from generator.language.text import fold
+from generator.language.spelling import keyword_pattern
 from generator.model.page import Page
 from generator.model.split import Group, Pick, Query, Split
 from generator.reading.sentences import key_sentences
 from generator.senses.declared import with_declared
 from generator.senses.division import divide
-from generator.senses.keywords import keyword_pattern
+from generator.senses.keywords import words_holding
 from generator.senses.labels import Label, label_senses
 from generator.senses.ranking import best_first
 from generator.senses.relevance import screen
@@ -60,5 +61,5 @@ def _why_unplaced(usage: Usage) -> str:
 
 
 def _pick(page: Page, query: Query, why: str, name: str = "") -> Pick:
-    prefer = tuple(fold(word) for word in (name, *query.keywords) if word)
-    return Pick(page.url, page.title, key_sentences(page, prefer=prefer), why)
+    prefer = chain([name], query.keywords, words_holding(query.keywords, page.text))
+    return Pick(page.url, page.title, key_sentences(page, prefer), why)

@@ -11,9 +11,9 @@ from generator.senses.usage import Usage
 from generator.senses.vectors import Floats, Indices, Vectors, likeness_to
 
 SAMPLE = 500  # clustering takes cubic time, so further pages only join the senses found in these
-MOST_SENSES = 12
+MOST_SENSES = 15
 LEAST_LIKENESS = 0.08
-CLOSE_SECOND = 0.92  # a page is doubtful if another sense fits it this nearly as well
+CLOSE_SECOND = 0.9  # a page is doubtful if another sense fits it this nearly as well
 
 _DOUBTFUL = -1
 

@@ -1,53 +1,22 @@
-"""Finding a keyword in text, however it is spelt, and only where it is that word."""
+"""Finding a keyword in text only where it is that word."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, islice
 
-from generator.language.japanese import is_in_dictionary, without_long_vowel
+from generator.language.japanese import is_in_dictionary
+from generator.language.spelling import KATAKANA, keyword_pattern
 from generator.language.tokens import Kind
 from generator.language.words import tidy, tokenise
 
-_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ]"
-_DIGIT = "[0-9０-９]"
-KATAKANA = "[ァ-ヺーｦ-ﾟ]"
 _JAPANESE_SCRIPTS = (KATAKANA, "[㐀-鿿々]", "[ぁ-ゖ]")
-_WORD_GAP = re.compile(r"(?<=\w)[ ・-](?=\w)")
-_OTHER_WIDTH = {unicodedata.normalize("NFKC", chr(c)): chr(c) for c in range(0xFF01, 0xFFA0)}
 
 _MOST_EXAMINED = 2000  # occurrences in one text
 _LONGEST_REST = 10  # characters examined on either side of a keyword inside a longer word
 # Shorter loanwords turn up by chance: カル in パスカル, キャン in キャンセル.
 _SHORTEST_PART_OF_NAME = 3
 _SHORTEST_MODIFIER = 4
-
-
-@lru_cache(maxsize=1024)
-def keyword_pattern(keyword: str) -> re.Pattern[str]:
-    """Matches in any width and case. In the Latin alphabet, only a whole word or its plural."""
-    word = tidy(keyword)
-    stem = without_long_vowel(word)
-    parts = ("".join(map(_spellings, part)) for part in _WORD_GAP.split(stem))
-    body = r"[\s・･_-]?".join(parts) or "(?!)"
-    if len(stem) > 2 and re.fullmatch(KATAKANA, stem[-1]):
-        body += "[ーｰ]?"
-    if len(word) > 2 and re.fullmatch(_LETTER, word[-1]):
-        body += "(?:e?s)?" if word.endswith(("s", "x", "z", "o", "h")) else "s?"
-    for script in _LETTER, _DIGIT:
-        if re.match(script, word):
-            body = f"(?<!{script}){body}"
-        if re.match(script, word[-1:]):
-            body += rf"(?!{script}|\+\+|#)"  # C is not C++
-    return re.compile(body, re.IGNORECASE)
-
-
-def _spellings(character: str) -> str:
-    # Matching every width costs far less than normalising whole pages.
-    marks = unicodedata.normalize("NFD", character)
-    spellings = {character, marks, "".join(_OTHER_WIDTH.get(mark, mark) for mark in marks)}
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
 
 
 def is_keyword(text: str, keywords: Iterable[str]) -> bool:
@@ -60,6 +29,13 @@ def uses(keyword: str, text: str) -> Iterator[re.Match[str]]:
         before, after = surroundings(match)
         if not (before or after) or _keeps_its_meaning(before, match[0], after):
             yield match
+
+
+def words_holding(keywords: Iterable[str], text: str) -> Iterator[str]:
+    """The word in which each keyword is first used: ハイパーリンク for リンク."""
+    for keyword in keywords:
+        for use in islice(uses(keyword, text), 1):
+            yield use[0].join(surroundings(use))
 
 
 def surroundings(match: re.Match[str]) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from itertools import chain, count
 
 from msgspec import Struct
 
+from generator.language.spelling import KATAKANA
 from generator.language.text import fold, language_of
 from generator.language.words import content_words
 from generator.model.split import Query
@@ -15,7 +16,7 @@ from generator.senses.telling import Telling, overlap
 from generator.senses.usage import Usage
 
 TELLING_WORDS = 5
-NEARLY_ALL = 0.9  # a sense with this share of the pages is what the keywords plainly mean
+NEARLY_ALL = 0.9  # with this share of the pages, a sense is broader than most compounds
 
 _QUALIFIED = re.compile(r"(.+?) ?[(（](.+)[)）]")
 
@@ -35,11 +36,10 @@ def label_senses(
     for sense, found, telling in zip(
         senses, names_of_senses(senses, query.keywords), tellings, strict=True
     ):
-        is_plain = len(sense) >= NEARLY_ALL * sum(map(len, senses))
-        if is_plain:  # then a longer name would seem to leave some of the pages out
+        if len(sense) >= NEARLY_ALL * sum(map(len, senses)):
             found = [n for n in found if n.is_constant or (n.is_proper and len(senses) > 1)]
         names = [name.text for name in found]
-        options = chain(names, _made_labels(query, sense, telling, is_plain))
+        options = chain(names, _made_labels(query, sense, telling, is_only=len(senses) == 1))
         text = next(option for option in options if fold(option) not in taken)
         taken.add(fold(text))
         words = [word for word in telling.words if not overlap(word, text)][:TELLING_WORDS]
@@ -48,12 +48,12 @@ def label_senses(
 
 
 def _made_labels(
-    query: Query, sense: Sequence[Usage], telling: Telling, is_plain: bool
+    query: Query, sense: Sequence[Usage], telling: Telling, is_only: bool
 ) -> Iterator[str]:
     keywords = " ".join(query.keywords)
     is_japanese = query.language == language_of("".join([keywords, *telling.words])) == "ja"
     form, comma = ("{}（{}）", "・") if is_japanese else ("{} ({})", ", ")
-    if is_plain:
+    if is_only:
         yield keywords
     stripped = (_without_keywords(word, query.keywords) for word in telling.words)
     own = [word for word in stripped if len(word) > 1 and not overlap(word, keywords)]
@@ -65,11 +65,12 @@ def _made_labels(
 
 
 def _without_keywords(word: str, keywords: Sequence[str]) -> str:
-    """ショートカット from ショートカットキー."""
+    """ショートカット from ショートカットキー. Nothing from 相対パス: 相対 is half a word."""
     for keyword in keywords:
         for use in uses(keyword, word):
             if use.end() == len(word):
-                return word[: use.start()].strip()
+                rest = word[: use.start()].strip()
+                return rest if rest.isascii() or re.match(KATAKANA, rest) else ""
     return word
 
 

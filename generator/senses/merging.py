@@ -9,10 +9,11 @@ SAME_SENSE = 0.21
 SMOOTHED_SHARE = 0.5
 # A large group spans many subjects, so it may take in groups that are less like it.
 LARGE_SHARE = 0.2
-LARGE_BONUS = 0.02
+LARGE_BONUS = 0.01
 # A few pages are often alike by chance, so a tiny group must differ more from a large one.
-DWARFED = 6
-DWARF_BONUS = 0.025
+# It is a factor, so that one with nothing in common stays apart however small it is.
+DWARFED, MOST_DWARFED = 5, 15
+DWARF_GAIN = 0.7
 
 RIVALRY_WEIGHT = 0.6
 CHANCE_RIVALRY = 0.02
@@ -20,12 +21,17 @@ HALF_SUPPORT = 2.0  # the pages at which a name is half believed, plus this shar
 HALF_SUPPORT_SHARE = 0.1
 CERTAIN_BONUS = 0.55
 TOGETHER_WEIGHT = 2.0
+LESSER_NAME_WEIGHT = 0.5  # a group's other names add to the belief in its main one
+
+KINSHIP_WEIGHT = 1.2
+KINSHIP_POWER = 3  # so that a compound that any sense may use now and then counts for nothing
 
 
 def merged(groups: Floats, evidence: Evidence) -> Floats:
     """Join the two groups most likely to be one sense, for as long as any two are."""
     while len(groups) > 1:
         affinity = _likeness(groups, evidence) - RIVALRY_WEIGHT * _rivalry(groups, evidence)
+        affinity += KINSHIP_WEIGHT * _kinship(groups, evidence)
         np.fill_diagonal(affinity, -np.inf)
         if affinity.max() < SAME_SENSE:
             break
@@ -43,11 +49,19 @@ def _likeness(groups: Floats, evidence: Evidence) -> Floats:
     relative = sums / pairs / np.sqrt(np.outer(within, within))
     smoothed = groups @ evidence.smoothed @ groups.T / pairs
     larger_share = np.maximum.outer(sizes, sizes) / groups.shape[1]
-    bonus = LARGE_BONUS * np.log(larger_share / LARGE_SHARE)
+    likeness: Floats = SMOOTHED_SHARE * smoothed + (1 - SMOOTHED_SHARE) * relative
+    likeness += LARGE_BONUS * np.log(larger_share / LARGE_SHARE)
     imbalance = np.maximum.outer(sizes, sizes) / np.minimum.outer(sizes, sizes)
-    bonus += DWARF_BONUS * np.maximum(np.log(imbalance / DWARFED), 0)
-    likeness: Floats = SMOOTHED_SHARE * smoothed + (1 - SMOOTHED_SHARE) * relative + bonus
+    likeness *= 1 + DWARF_GAIN * np.log(np.clip(imbalance, DWARFED, MOST_DWARFED) / DWARFED)
     return likeness
+
+
+def _kinship(groups: Floats, evidence: Evidence) -> Floats:
+    """High where both groups mostly use one and the same name, whatever their subjects."""
+    shares = groups @ evidence.shares / groups.sum(axis=1, keepdims=True)
+    in_main_name = np.minimum(shares[:, shares.argmax(axis=1)], shares.max(axis=1))
+    kinship: Floats = np.maximum(in_main_name, in_main_name.T) ** KINSHIP_POWER
+    return kinship
 
 
 def _rivalry(groups: Floats, evidence: Evidence) -> Floats:
@@ -58,6 +72,7 @@ def _rivalry(groups: Floats, evidence: Evidence) -> Floats:
     sizes = groups.sum(axis=1)
     supports = groups @ evidence.seeds
     names, support = supports.argmax(axis=1), supports.max(axis=1)
+    support += LESSER_NAME_WEIGHT * (supports.sum(axis=1) - support)
     belief = support / (support + HALF_SUPPORT + HALF_SUPPORT_SHARE * sizes)
     belief *= 1 + CERTAIN_BONUS * evidence.is_certain[names]
     users = (evidence.shares[:, names] > 0).astype(float)

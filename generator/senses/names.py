@@ -39,12 +39,19 @@ def _is_certain(usage: Usage, name: Phrase) -> bool:
     return is_complete(usage, name) or (name.is_proper and (has_affix or is_instance))
 
 
+def _tells_a_use(usage: Usage, name: Phrase) -> bool:
+    """検索パス and 表示スタイル say what the thing is for, and so start no sense of their own."""
+    first = Phrase(name.tokens, name.start, name.start + 1)
+    is_keyword = any(start == name.start for start, _ in usage.mentions)
+    return first.words[0].is_abstract and not (first.is_loanword or is_keyword)
+
+
 def count_names(usages: Sequence[Usage]) -> Names:
     """Those that two pages or more use."""
     counts = []
     certain: set[str] = set()
     for usage in usages:
-        names = names_in(usage)
+        names = [name for name in names_in(usage) if not _tells_a_use(usage, name)]
         counts.append(Counter(name.key for name in names))
         certain.update(name.key for name in names if _is_certain(usage, name))
     spread = Counter(key for page in counts for key in page)

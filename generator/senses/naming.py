@@ -23,10 +23,13 @@ LEAST_CLAIM = 0.28
 NEARLY_ALWAYS = 0.55
 LARGE = 20  # pages
 LEAST_COVERAGE = 0.35  # of a large sense's pages, for a name without a proper noun
+LEAST_LOANWORD_COVERAGE = 0.22  # マイクロソフト is more a word of its own than 相対パス is
+MOSTLY_ALONE = 0.5  # or else what looks like a full name is the start of another: 醍醐三宝院
 USUAL = 0.4  # a neighbour that stands there this often is part of the name
 
 # How much the form of a compound is that of a name.
 COMPLETE_CREDIT = 4.0  # 松井秀喜
+INSTANCE_CREDIT = 3.8  # 成田空港, オバマ大統領
 PROPER_CREDIT = 2.8  # 横浜市, Jaguar Cars
 KIND_CREDIT = 2.0  # 高校野球 is a kind of 野球, whereas 野球部 is something else
 RIVAL_PENALTY = 0.7  # a sense with both 段落スタイル and ページスタイル is broader than either
@@ -86,13 +89,14 @@ def _names(tally: _Tally, everywhere: dict[str, float], keywords: Sequence[str])
         rivals = [use for kind, use in kinds.items() if kind != key and key in kinds]
         use = uses[key] - RIVAL_PENALTY * max(rivals, default=0)
         is_constant = tally.weights[key] >= NEARLY_ALWAYS * tally.size
-        if key in tally.complete:
+        if key in tally.complete and standing_alone(occurrences) > MOSTLY_ALONE:
             whole, credit = occurrences, COMPLETE_CREDIT
         else:
             whole = whole_name(occurrences, USUAL)
             credit = _credit(whole, key in kinds, is_constant, keywords)
         name = Name(usual_spelling(whole), whole[0].is_proper, is_constant)
-        if name.is_proper or tally.size < LARGE or tally.pages[key] >= LEAST_COVERAGE * tally.size:
+        coverage = LEAST_LOANWORD_COVERAGE if whole[0].is_loanword else LEAST_COVERAGE
+        if name.is_proper or tally.size < LARGE or tally.pages[key] >= coverage * tally.size:
             claims.append((credit * use, name))
     return [name for claim, name in sorted(claims, reverse=True) if claim >= LEAST_CLAIM]
 
@@ -102,9 +106,13 @@ def _credit(
 ) -> float:
     text = usual_spelling(whole)
     is_set_phrase = is_kind and is_constant and text.isascii()  # "tower crane"
-    if is_fragment(whole) or (_has_a_loose_end(text, keywords) and not is_set_phrase):
+    is_loose = _has_a_loose_end(text, keywords) and not is_set_phrase
+    if is_loose or is_fragment(whole) or whole[0].is_list:
         return 0
-    credit = PROPER_CREDIT if whole[0].is_proper else KIND_CREDIT if is_kind else 1
+    if whole[0].is_proper:
+        credit = INSTANCE_CREDIT if is_kind else PROPER_CREDIT
+    else:
+        credit = KIND_CREDIT if is_kind else 1
     return credit * (1 - OPEN_END_PENALTY * (1 - standing_alone(whole)))
 
 

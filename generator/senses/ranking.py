@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import log1p
+from math import log1p, sqrt
 
 from generator.reading.sites import site_of
 from generator.senses.usage import MOST_USES, Usage
@@ -25,7 +25,8 @@ def best_first(
 ) -> list[int]:
     """Typical of the sense, about the keywords, and ranked high by the sources, from many sites."""
     top = max([likeness[index] for index in members] + [1e-9])
-    merits = {i: likeness[i] / top + _merit(usages[i], rank=i) for i in members}
+    # A product, so that a page about the keyword in another sense cannot lead this one.
+    merits = {i: sqrt(max(likeness[i], 0) / top) * _merit(usages[i], rank=i) for i in members}
     seen: Counter[str] = Counter()
     scores = {}
     for index in sorted(members, key=lambda i: -round(merits[i], 6)):

@@ -9,12 +9,14 @@ from statistics import median_low
 
 from msgspec import Struct
 
+from generator.language.spelling import keyword_pattern
 from generator.model.drop import Cause, Drop
 from generator.model.page import Page
 from generator.model.split import Query
 from generator.senses.compounds import loanword_begun
 from generator.senses.duplicates import find_duplicates
-from generator.senses.keywords import keyword_pattern, surroundings
+from generator.senses.keywords import surroundings
+from generator.senses.notices import find_notices, is_only_in_notices, without_quoting
 from generator.senses.usage import Places, Usage, find_uses, read_usages, whole_text
 
 SNIPPET_LENGTH = 400
@@ -36,11 +38,15 @@ def screen(query: Query, pages: Sequence[Page]) -> Screening:
     copies = find_duplicates(page for page in pages if page.url not in dropped)
     dropped |= {url: Drop(Cause.DUPLICATE, f"of {original}") for url, original in copies.items()}
     kept = [page for page in pages if page.url not in dropped]
+    notices = find_notices(kept)
+    kept = [without_quoting(notices, page) for page in kept]
     # Several keywords may narrow one another or be synonyms: the pages themselves tell which.
     usual = median_low([_count_present(places[page.url]) for page in kept] or [0])
     found, doubtful = [], []
     for page in kept:
-        if _count_present(places[page.url]) >= usual or _is_snippet(page):
+        if is_only_in_notices(page, places[page.url], notices):
+            doubtful.append((page, "has the keywords only in lines that other pages repeat"))
+        elif _count_present(places[page.url]) >= usual or _is_snippet(page):
             found.append((page, places[page.url]))
         else:
             missing = compress(query.keywords, map(not_, places[page.url]))

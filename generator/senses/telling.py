@@ -17,7 +17,9 @@ WORDS = 14
 PAGES_READ = 60
 CHARACTERS_READ = 4000  # of each
 ABSTRACT_FACTOR = 0.4  # 選択 and 表示 say less about a subject than 画像 does
-BROAD = 0.6  # a sense is broad if its best word is on fewer of its pages
+LOANWORD_FACTOR = 0.7  # ファイル can be a verb too, but is mostly a thing
+CLOSE_WEIGHT = 2.0  # of the words right beside the keywords
+BROAD = 0.8  # a sense is broad if its best word is on fewer of its pages
 FEWEST_IF_BROAD = 20
 USUAL = 0.7  # a neighbour that stands there this often is part of the word
 RANK_DISCOUNT = 0.95
@@ -34,13 +36,15 @@ def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> T
     own = _some(members, usages)
     others = _some(np.setdiff1d(np.arange(len(usages)), members), usages)
     own_texts, other_texts = _texts(own), _texts(others)
+    own_close, other_close = ([u.close_text.casefold() for u in part] for part in (own, others))
     titles = [usages[i].page.title.casefold() for i in members if usages[i].is_in_title]
     terms = _leading_terms(members, vectors)
     scores = {}
-    for rank, (word, is_abstract) in enumerate(_nouns(terms, own).items()):
-        lead = _coverage(word, own_texts) - _coverage(word, other_texts)
+    for rank, (word, factor) in enumerate(_nouns(terms, own).items()):
+        lead = _lead(word, own_texts, other_texts)
+        lead += CLOSE_WEIGHT * _lead(word, own_close, other_close)
         lead += _coverage(word, titles)  # what titles put beside a keyword is likely its subject
-        scores[word] = lead * RANK_DISCOUNT**rank * ABSTRACT_FACTOR**is_abstract
+        scores[word] = lead * RANK_DISCOUNT**rank * factor
     words = sorted((word for word in scores if scores[word] > 0), key=lambda word: -scores[word])
     is_broad = bool(words) and _coverage(words[0], own_texts) < BROAD
     return Telling(terms, words, is_broad and len(members) >= FEWEST_IF_BROAD)
@@ -56,6 +60,12 @@ def _some(indices: Indices, usages: Sequence[Usage]) -> list[Usage]:
 
 def _texts(usages: Sequence[Usage]) -> list[str]:
     return [(whole_text(u.page)[:CHARACTERS_READ] + u.text).casefold() for u in usages]
+
+
+def _lead(word: str, own: Sequence[str], others: Sequence[str]) -> float:
+    """How many more of the sense's pages use it, and less if the others often do."""
+    inside = _coverage(word, own)
+    return max(inside - _coverage(word, others), 0) ** 2 / inside if inside else 0
 
 
 def _coverage(word: str, texts: Sequence[str]) -> float:
@@ -75,8 +85,8 @@ def _leading_terms(members: Indices, vectors: Vectors) -> list[str]:
     return [term for term in terms if " " not in term][:TERMS]
 
 
-def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
-    """The nouns among the terms, grown to whole compounds, with whether each is abstract."""
+def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, float]:
+    """The nouns among the terms, grown to whole compounds, with how much each can say."""
     occurrences: defaultdict[str, list[Phrase]] = defaultdict(list)
     wanted = set(terms)
     for usage in usages:
@@ -84,7 +94,7 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
             if token.term in wanted and token.kind >= Kind.NOUN:
                 occurrences[token.term].append(Phrase(usage.tokens, index, index + 1))
     is_japanese = sum(usage.page.language == "ja" for usage in usages) * 2 > len(usages)
-    nouns: dict[str, bool] = {}
+    nouns: dict[str, float] = {}
     for term in terms:
         if term not in occurrences or len(nouns) == WORDS:
             continue
@@ -93,5 +103,11 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, bool]:
         is_code = is_japanese and word.isascii() and (word.islower() or " " in word)
         is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)
         if not (is_poor or any(overlap(word, other) for other in nouns)):
-            nouns[word] = all(token.is_abstract for token in whole[0].words)
+            nouns[word] = _concreteness(whole[0])
     return nouns
+
+
+def _concreteness(noun: Phrase) -> float:
+    if not noun.words[0].is_abstract:
+        return 1
+    return LOANWORD_FACTOR if noun.is_loanword else ABSTRACT_FACTOR

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from generator.language.spelling import keyword_pattern
 from generator.model.page import Page
-from generator.senses.keywords import keyword_pattern
 from generator.urls import host_of
 
 ON_ONE_HOST = 2  # different titles that must share an affix
