@@ -8,7 +8,7 @@ from generator.context import Context
 from generator.errors import AnnaiError
 from generator.memory.lock import LockedUser
 from generator.memory.revision import Revision
-from generator.model.drop import INCONCLUSIVE
+from generator.model.drop import INCONCLUSIVE, Cause
 from generator.urls import url_key, without_secrets
 
 
@@ -16,6 +16,10 @@ def report_health(title: str, revision: Revision, context: Context) -> None:
     health, report = revision.health, context.report
     lock = context.project.lock_file.name
     has_links = any(revision.after.placed_links())
+    for finding in revision.findings.values():
+        if finding.dropped and finding.dropped.cause is Cause.UNREADABLE:
+            report.warn(f"{title}: {finding.url} {finding.dropped}")
+            break  # one shows the cause, which may be the installation; the summary counts all
     if health.source_failed:
         if health.before:
             report.degrade(f"{title}: a source failed, so its links from {lock} are kept")
