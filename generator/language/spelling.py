@@ -32,7 +32,8 @@ def keyword_pattern(keyword: str, *, alone: bool = False) -> re.Pattern[str]:
     parts.append(_optional_ending(stem))
     if after:
         parts.append(rf"(?!{after}|\+\+|#)")  # C is not C++
-    return re.compile("".join(parts), re.IGNORECASE)
+    has_case = word.lower() != word.upper()  # ignoring case is slow, to compile and to search
+    return re.compile("".join(parts), re.IGNORECASE if has_case else re.NOFLAG)
 
 
 def _any_spelling(character: str, not_after: str = "") -> str:

@@ -44,4 +44,4 @@ def _sketch(page: Page) -> list[int]:
         hashes = (hashes[:-step] * np.uint32(mixer) + hashes[step:]) * np.uint32(mixer)
     if len(hashes) > 4 * SKETCH:
         hashes = np.partition(hashes, 4 * SKETCH)[: 4 * SKETCH]
-    return sorted(set(hashes.tolist()))[:SKETCH]
+    return list(dict.fromkeys(np.sort(hashes).tolist()))[:SKETCH]

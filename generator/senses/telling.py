@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -14,8 +15,8 @@ from generator.senses.vectors import Indices, Vectors
 
 TERMS = 40
 WORDS = 14
-PAGES_READ = 60
-CHARACTERS_READ = 4000  # of each
+SAMPLE = 60  # pages, or occurrences of a word
+CHARACTERS_READ = 4000  # of each page
 ABSTRACT_FACTOR = 0.4  # 選択 and 表示 say less about a subject than 画像 does
 LOANWORD_FACTOR = 0.7  # ファイル can be a verb too, but is mostly a thing
 CLOSE_WEIGHT = 2.0  # of the words right beside the keywords
@@ -23,6 +24,8 @@ BROAD = 0.8  # a sense is broad if its best word is on fewer of its pages
 FEWEST_IF_BROAD = 20
 USUAL = 0.7  # a neighbour that stands there this often is part of the word
 RANK_DISCOUNT = 0.95
+
+Item = TypeVar("Item")
 
 
 class Telling(Struct, frozen=True):
@@ -33,8 +36,9 @@ class Telling(Struct, frozen=True):
 
 def tell_apart(members: Indices, usages: Sequence[Usage], vectors: Vectors) -> Telling:
     """The words round the keywords propose; the pages' wider text decides the order."""
-    own = _some(members, usages)
-    others = _some(np.setdiff1d(np.arange(len(usages)), members), usages)
+    chosen = set(members.tolist())
+    own = _some([usages[index] for index in members])
+    others = _some([usage for index, usage in enumerate(usages) if index not in chosen])
     own_texts, other_texts = _texts(own), _texts(others)
     own_close, other_close = ([u.close_text.casefold() for u in part] for part in (own, others))
     titles = [usages[i].page.title.casefold() for i in members if usages[i].is_in_title]
@@ -54,8 +58,8 @@ def overlap(one: str, other: str) -> bool:
     return one.casefold() in other.casefold() or other.casefold() in one.casefold()
 
 
-def _some(indices: Indices, usages: Sequence[Usage]) -> list[Usage]:
-    return [usages[index] for index in indices[:: len(indices) // PAGES_READ + 1]]
+def _some(items: list[Item]) -> list[Item]:
+    return items[:: len(items) // SAMPLE + 1]
 
 
 def _texts(usages: Sequence[Usage]) -> list[str]:
@@ -98,7 +102,7 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, float]:
     for term in terms:
         if term not in occurrences or len(nouns) == WORDS:
             continue
-        whole = whole_name(occurrences[term], USUAL)
+        whole = whole_name(_some(occurrences[term]), USUAL)
         word = usual_spelling(whole)
         is_code = is_japanese and word.isascii() and (word.islower() or " " in word)
         is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)

@@ -77,7 +77,7 @@ def _read(
 ) -> Usage:
     text = line_for_tokens(_excerpt(page, places, budget))
     tokens = tokenise(text)
-    ends = list(accumulate(len(token.text) for token in tokens))
+    ends = list(accumulate([len(token.text) for token in tokens]))
     matches = [use for keyword in keywords for use in uses(keyword, text)]
     found = {token_span(ends, use): use[0] for use in matches}
     reach = CLOSE * _stretch(page)

@@ -20,6 +20,9 @@ ADJACENT_GRAMMAR_WEIGHT = 1.0
 PROPER_BONUS = 1.0
 RARITY_POWER = 0.5
 
+# Looking a member of an enum up is slow, and these are needed for every token.
+_NUMBER, _PREFIX, _PROPER = Kind.NUMBER, Kind.PREFIX, Kind.PROPER
+
 Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 
@@ -70,7 +73,7 @@ def vectorise(usages: Sequence[Usage]) -> Vectors:
         weights = _term_weights(usage)
         page_columns.append(np.fromiter(map(numbers.__getitem__, weights), np.intp))
         page_weights.append(np.fromiter(weights.values(), float))
-        names.update({token.term for token in usage.tokens if token.kind >= Kind.PROPER})
+        names.update({token.term for token in usage.tokens if token.kind >= _PROPER})
     rows = np.repeat(np.arange(len(usages)), list(map(len, page_columns)))
     columns, terms = np.concatenate(page_columns), list(numbers)
     spread = np.bincount(columns, minlength=len(terms))
@@ -93,9 +96,9 @@ def _term_weights(usage: Usage) -> dict[str, float]:
         if not (kind and weight):
             noun_before = ""
             continue
-        if term or (kind is Kind.NUMBER and len(token.text.strip()) > 2):
+        if term or (kind is _NUMBER and len(token.text.strip()) > 2):
             weights[term or token.text.strip()] += weight
-        noun = (term or token.text) if kind >= Kind.PREFIX else ""
+        noun = (term or token.text) if kind >= _PREFIX else ""
         if noun and noun_before:
             weights[f"{noun_before} {noun}"] += weight
         noun_before = noun
