@@ -5,10 +5,13 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.commands import commands, readers
+from benchmarks.hosts import hosts
 from benchmarks.reference import reference
 from benchmarks.scaling import community, largest, scale
 
-JOBS = {job.__name__: job for job in (reference, community, scale, largest, commands, readers)}
+JOBS = {
+    job.__name__: job for job in (reference, hosts, community, scale, largest, commands, readers)
+}
 NEEDS = {"reference": "search", "community": "community"}
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import itertools
 import os
@@ -116,3 +117,27 @@ def test_crawled_text_cannot_command_the_terminal_or_ci(portal):
     assert not any(line.lstrip().startswith("::") for line in log.splitlines())
     summary = (portal.folder / "summary.md").read_text().splitlines()
     assert all(line.startswith("    ") for line in summary[1:] if line)
+
+
+def test_many_hosts_sending_endlessly_at_once_fit_the_memory_cap(portal, serve):
+    everyone = threading.Barrier(100)
+
+    def endless(_):
+        yield bytes(9_000_000)
+        with contextlib.suppress(threading.BrokenBarrierError):
+            everyone.wait(3)
+        yield from itertools.repeat(bytes(100_000))
+
+    hosts = [serve(dict.fromkeys(["/a", "/b"], lambda r: Reply(endless(r)))) for _ in range(70)]
+    good = serve(articles(3))
+    offer(portal, [site.url(path) for site in (*hosts, good) for path in site.routes])
+    assert "140 over a limit" in portal.run("build", preexec_fn=cap_memory).stderr
+    assert len(portal.links("t")) == 3
+
+
+def test_many_pages_just_under_the_size_limit_fit_the_memory_cap(portal, serve):
+    padding = f"<!--{'x' * 9_900_000}-->"
+    pages = [html(number=number, head=padding).encode() for number in range(2)]
+    hosts = [serve({"/a": pages[0], "/b": pages[1]}) for _ in range(70)]
+    offer(portal, [site.url(path) for site in hosts for path in site.routes])
+    assert "left out: 138 duplicate\n" in portal.run("build", preexec_fn=cap_memory).stderr

@@ -1,8 +1,8 @@
 """Making one request on the calling thread, within the limits."""
 
-import sys
 import time
 from functools import partial
+from tempfile import SpooledTemporaryFile
 from urllib.parse import quote
 
 import requests
@@ -12,16 +12,17 @@ from generator import __version__
 from generator.crawl.connections import GuardedAdapter, terms
 from generator.crawl.exchange import FetchError, Reply, Request, is_page_type
 from generator.crawl.guard import is_allowed
+from generator.crawl.process import make_room
 from generator.model.drop import Cause
 from generator.settings.schema import CrawlSettings
 
-OPEN_FILES_WANTED = 4096
+MAX_BYTES_IN_MEMORY = 1 << 20
 CHUNK_BYTES = 1 << 18
 
 
 class Transport:
     def __init__(self, settings: CrawlSettings) -> None:
-        _raise_open_file_limit()
+        make_room()
         contact = quote(settings.contact, safe="@:/+~?=&#% ")
         self._headers = {
             "User-Agent": f"Annai/{__version__} ({contact or 'link portal generator'})",
@@ -77,14 +78,17 @@ def _body(request: Request, response: requests.Response) -> bytes:
     kind = response.headers.get("content-type", "")
     if request.html_only and not is_page_type(kind):
         raise FetchError(Cause.NOT_HTML, kind[:60])
-    body = bytearray()
-    for chunk in response.iter_content(CHUNK_BYTES):
-        body += chunk
-        if len(body) > request.max_bytes:
-            if request.truncate:
-                return bytes(body[: request.max_bytes])
-            raise FetchError(Cause.OVER_LIMIT, f"larger than {request.max_bytes // 10**6} MB")
-    return bytes(body)
+    # Large bodies wait on disk, or many endless ones at once would fill the memory.
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as body:
+        for chunk in response.iter_content(CHUNK_BYTES):
+            body.write(chunk)
+            if body.tell() > request.max_bytes:
+                if request.truncate:
+                    break
+                raise FetchError(Cause.OVER_LIMIT, f"larger than {request.max_bytes // 10**6} MB")
+        size = min(body.tell(), request.max_bytes)
+        body.seek(0)
+        return body.read(size)
 
 
 def _plain_words(error: Exception) -> str:
@@ -94,14 +98,3 @@ def _plain_words(error: Exception) -> str:
     if isinstance(error, requests.exceptions.ContentDecodingError):
         return "its compression is damaged"
     return "a malformed address or header" if isinstance(error, ValueError) else "a broken reply"
-
-
-def _raise_open_file_limit() -> None:
-    """macOS starts at 256, fewer than the connections kept alive."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < OPEN_FILES_WANTED:
-            wanted = OPEN_FILES_WANTED if hard < 0 else min(OPEN_FILES_WANTED, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
