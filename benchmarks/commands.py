@@ -33,6 +33,8 @@ def commands(folder: Path, _: Namespace) -> Iterator[Row]:
 def readers(folder: Path, _: Namespace) -> Iterator[Row]:
     yield from tenfold("`inspect --batch`, {:,} pages", 200, folder, _inspect)
     yield from tenfold("A WARC of {:,} pages", 200, folder, _warc)
+    for kind in formats.LISTS:
+        yield from tenfold(f"A {kind} of {{:,}} addresses", 1000, folder, partial(_list, kind))
     for name in formats.EXPORTS:
         yield from tenfold(f"`import`, {name}, {{:,}}", 10_000, folder, partial(_import, name))
     yield from tenfold("`categories`, {:,} articles", 50_000, folder, _dumps)
@@ -82,6 +84,13 @@ def _warc(folder: Path, count: int) -> Cost:
     formats.write_warc(folder / "web", folder / "web.warc.gz")
     configure(folder, sources=[{"pages": "web.warc.gz"}], themes=[invented.keyword(0)])
     return annai(folder, "build", "--offline", "--strict")
+
+
+def _list(kind: str, folder: Path, count: int) -> Cost:
+    (folder / "list.xml").write_text("".join(formats.LISTS[kind](count)), "utf-8")
+    limit = {"limit": count} if kind == "sitemap" else {}
+    configure(folder, sources=[{kind: "list.xml", **limit}], themes=[invented.keyword(0)])
+    return annai(folder, "build", "--offline")
 
 
 def _import(name: str, folder: Path, count: int) -> Cost:

@@ -54,6 +54,22 @@ EXPORTS: dict[str, Callable[[int], Iterator[str]]] = {
 }
 
 
+def _feed(count: int) -> Iterator[str]:
+    yield '<rss version="2.0"><channel>'
+    for _, url, title, _, _ in invented.bookmarks(count):
+        yield f"<item><title>{title}</title><link>{url}</link></item>\n"
+    yield "</channel></rss>"
+
+
+def _sitemap(count: int) -> Iterator[str]:
+    yield '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
+    yield from (f"<url><loc>https://site.example/{n}</loc></url>\n" for n in range(count))
+    yield "</urlset>"
+
+
+LISTS: dict[str, Callable[[int], Iterator[str]]] = {"feed": _feed, "sitemap": _sitemap}
+
+
 def write_warc(pages: Path, file: Path) -> None:
     with file.open("wb") as stream:
         writer = WARCWriter(stream)
