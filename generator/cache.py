@@ -87,8 +87,11 @@ class Cache:
             raise DamagedCacheError(f"{self._file}: a record is damaged; delete it") from None
 
     def has(self, key: str, stamp: str = "") -> bool:
-        self._used.add(key)
         return bool(self._run("SELECT 1 FROM contents WHERE key = ? AND stamp = ?", key, stamp))
+
+    def retain(self, key: str) -> None:
+        """Count it as used, though this build has no need to read it."""
+        self._used.add(key)
 
     def put(self, key: str, value: object, stamp: str = "") -> None:
         packed = self._compressor.compress(msgspec.msgpack.encode(value))

@@ -41,8 +41,7 @@ def _run(project: Project, lock: Lock, options: Options, report: Report) -> Edit
     with open_context(project, options, report) as context:
         edition = asyncio.run(_compile(lock, context))
         context.web.finish()
-        if not options.offline and not report.degraded:
-            context.cache.prune()
+        context.cache.prune()
         return edition
 
 

@@ -26,6 +26,7 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_URL_IN_TEXT = re.compile(r"https?://[!#-(*-;=?-~]++")  # printable ASCII, less ")<>
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
 
 
@@ -121,6 +122,11 @@ def without_secrets(url: str) -> str:
         if part is not None and (kept := _without_secret_pairs(part)) is not None:
             cleaned += mark + kept
     return cleaned
+
+
+def without_secrets_in(text: str) -> str:
+    """Text, or Markdown, with every URL in it cleaned."""
+    return _URL_IN_TEXT.sub(lambda url: without_secrets(url[0]), text) if "://" in text else text
 
 
 def _without_secret_pairs(part: str) -> str | None:

@@ -71,6 +71,12 @@ def test_a_table_as_excel_saves_it(portal, encoding, separator):
     assert "warning" not in messages
 
 
+def test_a_time_before_1970_is_a_placeholder(portal):
+    rows, messages = imported(portal, "url,time\nhttps://a.example/,-405129600")
+    assert rows[1][3] == ""
+    assert "warning" not in messages
+
+
 def test_times_in_every_clear_spelling(portal):
     spellings = ["1699920000000", "2023-11-14", "2023年11月14日", "20231114", "14/11/2023"]
     spellings += ["11/14/2023", "14.11.2023", "14 Nov 2023", "2023-11-14 09:00 JST"]

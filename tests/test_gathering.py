@@ -41,6 +41,9 @@ def test_urls_are_compared_by_key_and_published_as_found(portal, serve):
     offer(portal, [*found, site.url("/0"), site.url("/%30"), site.url("/1"), "javascript:alert(1)"])
     portal.build()
     assert set(portal.links("t")) == set(found)
+    offer(portal, found, theme={"links": [{"url": site.url("/old"), "pin": True}]})
+    portal.build()
+    assert set(portal.links("t")) == {found[0], site.url("/old")}
 
 
 def test_private_addresses_are_refused_at_every_hop(portal, serve):
@@ -88,7 +91,8 @@ def test_secrets_reach_neither_site_nor_lock_nor_log(portal, serve):
     hits = [{"url": with_login(site.url("/0"))}, {"url": site.url("/1?id=7&access_token=SECRET")}]
     engine = serve({"/search": {"results": hits}, "/SECRET/search": Reply(status=500)})
     sources = [{"searxng": with_login(engine.url())}, {"searxng": engine.url("/SECRET/")}]
-    log = portal.build("--summary", "summary.md", sources=sources, themes=["野球"]).stderr
+    theme = {"keywords": "野球", "intro": "[案内](https://a.example/?token=SECRET)の続き"}
+    log = portal.build("--summary", "summary.md", sources=sources, themes=[theme]).stderr
     assert set(portal.links("野球")) == {site.url("/0"), site.url("/1?id=7")}
     assert any(request.headers["Authorization"] for request in engine.requests)
     assert not any(request.headers["Authorization"] for request in site.requests)

@@ -279,3 +279,9 @@ def test_bare_bookmarks_and_empty_readers_do_not_stop_a_build(portal, method):
     expected = {"y": "Saved by readers with similar tastes."} if method == "default" else {}
     assert reasons(portal, "a") == expected
     assert reasons(portal, "b") == {}
+
+
+def test_a_title_that_many_pages_share_does_not_make_them_copies(portal):
+    rows = [(user, url(name), "無題", "tea", 1) for user in "ab" for name in "vwxyz"]
+    build(portal, [*rows, ("me", url("v"), "無題", "tea", 1)], users=["me"])
+    assert set(reasons(portal, "me")) == set("wxyz")

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from generator.audience.times import parse_time
 from generator.language.text import fold, one_line
-from generator.urls import is_web_url, without_secrets
+from generator.urls import is_web_url, without_secrets, without_secrets_in
 from generator.userfiles import ABSENT, BadRows
 
 MAX_TITLE_LENGTH = 500
@@ -25,7 +25,6 @@ _STOCK_FOLDER = re.compile(
     r"|imported(?:from.*)?|.*からインポート|newfolder|新しいフォルダー?|unsorted|readinglist|リーディングリスト"
 )
 _URL_AS_TITLE = re.compile(r"https?://\S++|[\w.:@-]++/[^\s?]*+\?[^\s=]*+=\S*+", re.ASCII)
-_URL_IN_TITLE = re.compile(r"https?://[!-~]++")
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+-]*:", re.IGNORECASE)
 
 
@@ -73,9 +72,7 @@ def clean_title(text: str) -> str:
     title = one_line(text)
     if _URL_AS_TITLE.fullmatch(title):
         return ""
-    if "://" in title:
-        title = _URL_IN_TITLE.sub(lambda url: without_secrets(url[0]), title)
-    return title[:MAX_TITLE_LENGTH].rstrip()
+    return without_secrets_in(title)[:MAX_TITLE_LENGTH].rstrip()
 
 
 @lru_cache(maxsize=1 << 17)  # also makes equal tags one string

@@ -84,6 +84,7 @@ class Web:
         return visit.failure or self.document(visit)
 
     def _last_visit(self, url: str) -> Visit:
+        self._cache.retain(f"body {url}")
         return self._cache.get(f"visit {url}", Visit) or Visit(url, None, Drop(Cause.NOT_CACHED))
 
     async def _visit(self, url: str, html_only: bool) -> Visit:

@@ -108,8 +108,9 @@ def _screened(
     """The candidates that go on to be split, and what is wrong with any, by key."""
     usable, dropped = [], {}
     first_to_reach: dict[str, str] = {}
-    # Links already on the site go first, so that a new alias does not displace one.
-    for key in sorted(candidates.found, key=lambda key: key not in remembered):
+    # Of addresses that lead to one page, the editor's stays, or else the one already on the site.
+    precedence = {k: (c.origin != EDITOR, k not in remembered) for k, c in candidates.found.items()}
+    for key in sorted(precedence, key=precedence.__getitem__):
         candidate = candidates.found[key]
         reading, page = candidate.reading, candidate.reading.outline
         flaw = candidates.exclusion_of(candidate) or page.dropped or candidate.refusal

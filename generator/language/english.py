@@ -28,6 +28,19 @@ _FURNITURE = frozenset(
     """click free home homepage inc info information link links llc ltd new official online page
     pages site web website welcome""".split()
 )
+# No rule tells English nouns from verbs, so these would pass for telling words.
+_BLAND = frozenset(
+    _STEMMER.stemWords(
+        """add back best better big came come day different find first five found four give go going
+        good great help include keep know last likely little long look lot made make need next put
+        really said say second see seen several show start sure take thing think three time today
+        took try two want way went year""".split()
+    )
+)
+
+
+def is_bland(word: str) -> bool:
+    return _STEMMER.stemWord(word.casefold()) in _BLAND
 
 
 def is_web_furniture(word: str) -> bool:

@@ -12,7 +12,7 @@ from generator.memory.lock import LockedSense, LockedTheme
 from generator.model.portal import OTHER, Guide, Link
 from generator.settings.themes import GuideSettings, LinkSettings, SenseSettings, ThemeSettings
 from generator.slugs import disk_key
-from generator.urls import url_key, without_secrets
+from generator.urls import url_key, without_secrets, without_secrets_in
 
 KeyPath = tuple[str | int, ...]
 
@@ -31,7 +31,7 @@ class Corrected(Struct, frozen=True):
 
 def guide_of(settings: GuideSettings) -> Guide:
     further = (Link(without_secrets(e.url), e.title or "") for e in settings.further_reading)
-    return Guide(settings.intro, settings.keeper or "", tuple(further))
+    return Guide(without_secrets_in(settings.intro), settings.keeper or "", tuple(further))
 
 
 def corrected(theme: LockedTheme, settings: ThemeSettings, is_bad_day: bool) -> Corrected:

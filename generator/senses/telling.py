@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from msgspec import Struct
 
-from generator.language.english import is_web_furniture
+from generator.language.english import is_bland, is_web_furniture
 from generator.language.tokens import Kind
 from generator.senses.compounds import Phrase, is_fragment, usual_spelling, whole_name
 from generator.senses.usage import Usage, whole_text
@@ -106,7 +106,7 @@ def _nouns(terms: Sequence[str], usages: Sequence[Usage]) -> dict[str, float]:
         word = usual_spelling(whole)
         is_code = is_japanese and word.isascii() and (word.islower() or " " in word)
         is_poor = is_code or len(word) < 2 or is_web_furniture(word) or is_fragment(whole)
-        if not (is_poor or any(overlap(word, other) for other in nouns)):
+        if not (is_poor or is_bland(word) or any(overlap(word, other) for other in nouns)):
             nouns[word] = _concreteness(whole[0])
     return nouns
 
