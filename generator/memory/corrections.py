@@ -14,6 +14,8 @@ from generator.settings.themes import GuideSettings, LinkSettings, SenseSettings
 from generator.slugs import disk_key
 from generator.urls import url_key, without_secrets, without_secrets_in
 
+MAX_ABSENT_HIDDEN = 500  # pages of a hidden sense that are remembered though not found
+
 KeyPath = tuple[str | int, ...]
 
 
@@ -50,7 +52,6 @@ class _Desk:
     def __init__(self, theme: LockedTheme, settings: ThemeSettings, is_bad_day: bool) -> None:
         self._theme = theme
         self._vanished = {sense.id for sense in theme.senses if not sense.links and not is_bad_day}
-        self._hidden_by_name: set[str] = set()  # remembered even when vanished, in case they return
         self._senses = {sense.id: sense for sense in theme.senses}
         self._links = {sense.id: list(sense.links) for sense in theme.senses}
         self._links[OTHER] = list(theme.other)
@@ -79,7 +80,6 @@ class _Desk:
                 self._links[part] = []
         if entry.hide:
             self._hidden.add(target)
-            self._hidden_by_name.add(target)
         if (guide := guide_of(entry)) != Guide():
             self._guides[target] = guide
         if target == OTHER and (entry.rename or guide != Guide()):
@@ -120,7 +120,8 @@ class _Desk:
 
     def finish(self, order: Iterable[str]) -> Corrected:
         rank = {name: n for n, name in enumerate(dict.fromkeys(self._find_all(order, ("order",))))}
-        gone = {each for each in self._vanished - self._hidden_by_name if not self._links[each]}
+        # A hidden sense is remembered even when it has vanished, in case it returns.
+        gone = {each for each in self._vanished - self._hidden if not self._links[each]}
         senses = sorted(
             (self._finished(sense) for sense in self._senses.values() if sense.id not in gone),
             key=lambda sense: (rank.get(sense.id, len(rank)), -len(sense.links), sense.id),
@@ -141,7 +142,7 @@ class _Desk:
         if self._survivor(sense.id) not in self._hidden:
             return replace(sense, links=self._shown(sense.id), hidden_pages="")
         pages, former = fingerprints(e.url for e in sense.links), set(sense.hidden_pages.split())
-        if len(pages) * 2 <= len(former):  # the others may only be having a bad day
+        if len(pages | former) <= len(pages) + MAX_ABSENT_HIDDEN:  # they may be having a bad day
             pages |= former
         return replace(sense, links=(), words=(), hidden_pages=" ".join(sorted(pages)))
 
