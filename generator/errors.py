@@ -1,5 +1,8 @@
 """The failures that reach the user as a message and an exit status, never as a traceback."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class AnnaiError(Exception):
     """The command cannot finish. The message names the thing, the cause and the remedy."""
@@ -19,3 +22,9 @@ class SourceError(AnnaiError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status  # HTTP
+
+
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """The remedy for a misspelling, or "" if nothing is close."""
+    close = get_close_matches(word, sorted(known), n=1, cutoff=cutoff)
+    return f'did you mean "{close[0]}"?' if close else ""

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from ipaddress import IPv4Network, IPv6Network, ip_address
+from ipaddress import ip_address
 from itertools import chain
 
 from msgspec.structs import replace
 
 from generator.audience.entries import MAX_TAGS
 from generator.audience.exports import Saved
+from generator.crawl.guard import Networks
 from generator.model.audience import Bookmark, Reader
 from generator.settings.audience import UserSettings
 from generator.urls import host_of, url_key
-
-Networks = Sequence[IPv4Network | IPv6Network]
 
 _INTRANET_NAME = re.compile(
     r"^[^.]*$|^[\d.]+$|\.(?:local|localhost|localdomain|lan|home|home\.arpa|internal|intranet|intra"

@@ -1,9 +1,9 @@
 """Which addresses a crawled link may lead to."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
-Networks = Iterable[IPv4Network | IPv6Network]
+Networks = Sequence[IPv4Network | IPv6Network]
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")

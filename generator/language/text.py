@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from generator.model.page import Language
 
-_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]+")
+JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]+")
 # Controls, lone surrogates, non-characters and direction overrides: unsafe in XML or a terminal.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -35,7 +35,7 @@ def fold_tag(tag: str) -> str:
 def language_of(text: str) -> Language:
     """Japanese if a tenth of the opening is, which allows for code and Latin names."""
     opening = text[:2000]
-    return "ja" if len("".join(_JAPANESE.findall(opening))) * 10 > len(opening) else "en"
+    return "ja" if len("".join(JAPANESE.findall(opening))) * 10 > len(opening) else "en"
 
 
 def mentioned(keywords: Iterable[str], folded_text: str) -> list[str]:

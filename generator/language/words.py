@@ -1,14 +1,11 @@
 """Splitting text in either language into words."""
 
-import re
 import unicodedata
 
 from generator.language.english import english_tokens
 from generator.language.japanese import japanese_tokens
-from generator.language.text import one_line
+from generator.language.text import JAPANESE, one_line
 from generator.language.tokens import Token
-
-_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿]")
 
 
 def tidy(text: str) -> str:
@@ -17,7 +14,7 @@ def tidy(text: str) -> str:
 
 
 def tokenise(tidy_text: str) -> list[Token]:
-    split = japanese_tokens if _JAPANESE.search(tidy_text) else english_tokens
+    split = japanese_tokens if JAPANESE.search(tidy_text) else english_tokens
     return split(tidy_text)
 
 

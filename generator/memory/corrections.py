@@ -1,22 +1,21 @@
 """The editor's choices, applied last so that they always win."""
 
-import difflib
 from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from generator.errors import did_you_mean
 from generator.memory.identity import fingerprints
 from generator.memory.lock import LockedSense, LockedTheme
 from generator.model.portal import OTHER, Guide, Link
+from generator.settings.loading import KeyPath
 from generator.settings.themes import GuideSettings, LinkSettings, SenseSettings, ThemeSettings
 from generator.slugs import disk_key
 from generator.urls import url_key, without_secrets, without_secrets_in
 
 MAX_ABSENT_HIDDEN = 500  # pages of a hidden sense that are remembered though not found
-
-KeyPath = tuple[str | int, ...]
 
 
 class Unmatched(Struct, frozen=True):
@@ -168,10 +167,7 @@ class _Desk:
                 self._unmatched.append(Unmatched(path, f'the sense "{name}" has no pages now'))
             return self._survivor(sense_id)
         labels = [sense.label for sense in self._theme.senses]
-        close = difflib.get_close_matches(name, labels, n=1)
-        hint = (
-            f'did you mean "{close[0]}"?' if close else f"there are: {', '.join(labels) or 'none'}"
-        )
+        hint = did_you_mean(name, labels) or f"there are: {', '.join(labels) or 'none'}"
         self._unmatched.append(Unmatched(path, f'no sense matches "{name}"; {hint}'))
         return None
 

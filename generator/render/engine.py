@@ -96,7 +96,7 @@ class Engine:
             if inherited and isinstance(node, nodes.Block) and node.name not in inherited:
                 raise UsageError(
                     f"{self._files.paths[name]}:{node.lineno}: there is no block {node.name!r} "
-                    f"to replace.{suggestion(node.name, inherited)}"
+                    f"to replace{suggestion(node.name, inherited)}"
                 )
 
     def _inherited_blocks(self, name: str, tree: nodes.Template) -> set[str]:
@@ -137,7 +137,7 @@ class Engine:
     def _describe(self, error: Exception) -> str:
         if isinstance(error, TemplateNotFound):
             name = str(error.name)
-            return f"there is no template {name!r}.{suggestion(name, self._files.paths)}"
+            return f"there is no template {name!r}{suggestion(name, self._files.paths)}"
         if isinstance(error, RecursionError):
             return "templates extend or include each other without end."
         return str(error)

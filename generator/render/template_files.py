@@ -3,10 +3,9 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
 
-from generator.errors import UsageError
+from generator.errors import UsageError, did_you_mean
 from generator.model.page import Language
 
 PACKAGED = "packaged/"  # before a name: our file, even where the editor overrides it
@@ -75,7 +74,7 @@ def _read_phrases(path: Path) -> dict[str, str]:
 
 def _phrase_problem(key: str, phrase: object, packaged: dict[str, str]) -> str:
     if key not in packaged:
-        return f"there is no phrase {key!r}.{suggestion(key, packaged)}"
+        return f"there is no phrase {key!r}{suggestion(key, packaged)}"
     if not isinstance(phrase, str):
         return f"{key!r} must be text in quotes."
     unknown = set(_PLACEHOLDER.findall(phrase)) - set(_PLACEHOLDER.findall(packaged[key]))
@@ -90,5 +89,6 @@ def _line_with(path: Path, key: str) -> int:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    close = get_close_matches(name, sorted(known), n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
+    """The end of a sentence about an unknown name."""
+    remedy = did_you_mean(name, known)
+    return f"; {remedy}" if remedy else "."

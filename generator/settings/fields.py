@@ -1,6 +1,5 @@
 """The strict base of every section, and the kinds of value that sections share."""
 
-import difflib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +15,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from generator.errors import did_you_mean
 from generator.language.text import one_line
 from generator.slugs import MAX_BYTES, is_folder_name
 from generator.urls import is_web_url
@@ -30,8 +30,7 @@ def mistake(message: str, *below: str | int) -> PydanticCustomError:
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
-    close = difflib.get_close_matches(word.lower(), choices, n=1, cutoff=0.7)
-    return f'did you mean "{close[0]}"?' if close else f"choose from {', '.join(choices)}"
+    return did_you_mean(word.lower(), choices, cutoff=0.7) or f"choose from {', '.join(choices)}"
 
 
 class Section(BaseModel):
@@ -84,8 +83,7 @@ def existing_path(value: Path, info: ValidationInfo) -> Path:
     if path.exists():
         return path
     neighbours = [entry.name for entry in path.parent.glob("*")]
-    close = difflib.get_close_matches(path.name, neighbours, n=1)
-    remedy = f'did you mean "{close[0]}"?' if close else "paths are relative to this file"
+    remedy = did_you_mean(path.name, neighbours) or "paths are relative to this file"
     raise mistake(f'"{value}" does not exist; {remedy}')
 
 
